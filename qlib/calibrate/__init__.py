@@ -1,0 +1,28 @@
+"""Turn scores into probabilities: `METHODS[name](scores, labels)(new_scores)`."""
+
+from collections.abc import Callable
+
+from numpy.typing import ArrayLike
+
+from qlib.calibrate.curves import Calibrator, Sigmoid, asymmetric_sigmoid, beta, isotonic, sigmoid
+from qlib.calibrate.densities import asymmetric_laplace, gaussian
+
+__all__ = [
+    "METHODS",
+    "Sigmoid",
+    "asymmetric_laplace",
+    "asymmetric_sigmoid",
+    "beta",
+    "gaussian",
+    "isotonic",
+    "sigmoid",
+]
+
+METHODS: dict[str, Callable[[ArrayLike, ArrayLike], Calibrator]] = {
+    "sigmoid": sigmoid,
+    "asymmetric-sigmoid": asymmetric_sigmoid,
+    "gaussian": gaussian,
+    "asymmetric-laplace": asymmetric_laplace,
+    "isotonic": isotonic,
+    "beta": beta,
+}

@@ -1,0 +1,70 @@
+"""Input checks, kept here so that the formulas elsewhere stay bare."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray
+T = TypeVar("T")
+
+
+class EstimateWarning(UserWarning):
+    """The answer is finite, but there is a reason not to trust it."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, EstimateWarning, stacklevel=3)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """For experiments that measure a method's failures, and so expect them."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", EstimateWarning)
+        yield
+
+
+def as_scores(values: ArrayLike, name: str = "scores") -> Array:
+    try:
+        scores = np.asarray(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be numbers, one for each item ({error}).") from None
+    if scores.ndim != 1:
+        raise ValueError(f"{name} must be 1-D, one number for each item, but has shape {scores.shape}.")
+    if scores.size == 0:
+        raise ValueError(f"{name} is empty: pass at least one item.")
+    if not np.isfinite(scores).all():
+        kind = "NaN" if np.isnan(scores).any() else "an infinite value"
+        where = np.argmin(np.isfinite(scores))
+        raise ValueError(f"{name} holds {kind} (first at position {where}): mend or remove those items.")
+    return scores
+
+
+def as_fractions(values: ArrayLike, name: str) -> Array:
+    fractions = np.asarray(values, dtype=float)
+    as_scores(fractions.ravel(), name)
+    if fractions.min() < 0 or fractions.max() > 1:
+        raise ValueError(f"{name} must lie between 0 and 1: write 30% as 0.3.")
+    return fractions
+
+
+def as_labels(values: ArrayLike, size: int, both: bool = False) -> Array:
+    labels = np.asarray(values)
+    if labels.shape != (size,):
+        raise ValueError(f"Expected {size} labels, one for each item, but got shape {labels.shape}.")
+    if labels.dtype != bool and not (np.isin(labels, (0, 1)).all() or np.isin(labels, (-1, 1)).all()):
+        raise ValueError("Labels must be booleans, 0/1 or -1/+1. For names, pass `labels == 'spam'`.")
+    labels = labels == 1
+    if both and (labels.all() or not labels.any()):
+        raise ValueError("The labels hold one class only: give at least one positive and one negative.")
+    return labels
+
+
+def pick(table: Mapping[str, T], name: str, what: str) -> T:
+    if name not in table:
+        raise ValueError(f"Unknown {what} {name!r}. Choose from: {', '.join(table)}.")
+    return table[name]

@@ -1,0 +1,52 @@
+"""Classify & Count and Adjusted Count (Forman 2005, sections 3.1 and 3.2)."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qlib.checks import Array, as_scores
+from qlib.quantify.estimate import Estimate, guarded, raw_count
+
+
+def flagged_share(scores: ArrayLike, threshold: float = 0) -> float:
+    """The share of scores above the threshold. On positives this is TPR; on negatives, FPR."""
+    return float(np.mean(as_scores(scores) > threshold))
+
+
+def expected_flagged(prevalence: Any, tpr: Any, fpr: Any) -> Any:
+    """Equation 1: true positives plus false positives, as a share of the batch."""
+    return tpr * prevalence + fpr * (1 - prevalence)
+
+
+def adjust(flagged: Any, tpr: Any, fpr: Any) -> Any:
+    """Equation 2, divided by the batch's size, and not yet clipped. Takes numbers or arrays."""
+    if np.any(np.equal(tpr, fpr)):
+        raise ValueError("TPR = FPR, so equation 2 divides by zero: the flags say nothing about the class.")
+    return (flagged - fpr) / (tpr - fpr)
+
+
+def break_even(tpr: float, fpr: float) -> float | None:
+    """The one prevalence at which the two kinds of error cancel; None if there are no errors."""
+    return fpr / (fpr + 1 - tpr) if fpr + 1 - tpr > 0 else None
+
+
+def adjusted(batch: Array, flagged: float, tpr: float, fpr: float, **details: Any) -> Estimate:
+    """Equation 2, clipped to [0, 1]. The paper has no rule for TPR = FPR: ours is the raw count."""
+    details |= {"flagged": float(flagged), "tpr": float(tpr), "fpr": float(fpr)}
+    if abs(tpr - fpr) < 1e-12:
+        return raw_count(batch, f"TPR = FPR = {tpr:.2f}, so the flags carry no information.", **details)
+    unclipped = float(adjust(flagged, tpr, fpr))
+    return Estimate(prevalence=min(max(unclipped, 0.0), 1.0), unclipped=unclipped, **details)
+
+
+@guarded
+def classify_and_count(batch: Array, positives: Array, negatives: Array) -> Estimate:
+    """CC (Forman 2005, section 3.1): the share flagged. It makes no use of the training scores."""
+    return Estimate(prevalence=flagged_share(batch))
+
+
+@guarded
+def adjusted_count(batch: Array, positives: Array, negatives: Array) -> Estimate:
+    """AC (Forman 2005, equation 2). Also gives `flagged`, `tpr`, `fpr` and `unclipped`."""
+    return adjusted(batch, flagged_share(batch), flagged_share(positives), flagged_share(negatives))

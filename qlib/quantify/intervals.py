@@ -1,0 +1,52 @@
+"""Error bars for any method, from resampling both the training scores and the batch."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtr, ndtri, stdtrit
+
+from qlib.checks import Array, as_scores, quietly
+from qlib.metrics import wilson_interval
+from qlib.quantify.estimate import Method
+
+
+def bootstrap_range(estimate: Array, draws: Array, size: int, fewest: int, level: float) -> Array:
+    """The middle of the draws, as [low, high]. A draw of NaN means "could be anything".
+
+    Plain percentiles are too narrow in two ways. With only `fewest` items in a class, resamples vary
+    less than new samples would, so the tails are widened by Student's t (Hesterberg 2015). And a batch
+    with nothing flagged resamples to itself, so the range always takes in Wilson's interval for `size`.
+    """
+    if not 0 < level < 1:
+        raise ValueError("level must lie between 0 and 1: write 95% as 0.95.")
+    if fewest < 2:
+        return np.array([np.zeros_like(estimate), np.ones_like(estimate)])
+    tail = ndtr(np.sqrt(fewest / (fewest - 1)) * stdtrit(fewest - 1, (1 - level) / 2))
+    low, high = wilson_interval(estimate * size, size, ndtri((1 + level) / 2))
+    low = np.minimum(low, np.quantile(np.nan_to_num(draws, nan=0), tail, axis=0))
+    high = np.maximum(high, np.quantile(np.nan_to_num(draws, nan=1), 1 - tail, axis=0))
+    return np.array([np.minimum(low, estimate), np.maximum(high, estimate)])
+
+
+def interval(
+    method: Method,
+    batch: ArrayLike,
+    positives: ArrayLike,
+    negatives: ArrayLike,
+    rng: np.random.Generator,
+    level: float = 0.95,
+    resamples: int = 200,
+) -> tuple[float, float]:
+    """A bootstrap interval for the prevalence in the source that the batch was drawn from.
+
+    It covers chance, not bias: CC's interval sits snugly round a wrong number.
+    """
+    if resamples < 2:
+        raise ValueError("resamples must be at least 2; 200 is usual.")
+    estimate = np.array(method(batch, positives, negatives).prevalence)
+    samples = [as_scores(scores) for scores in (batch, positives, negatives)]
+    with quietly():
+        fits = (method(*(s[rng.integers(len(s), size=len(s))] for s in samples)) for _ in range(resamples))
+        draws = np.array([np.nan if fit.fell_back else fit.prevalence for fit in fits])
+    size, *classes = map(len, samples)
+    low, high = bootstrap_range(estimate, draws, size, min(classes), level)
+    return float(low), float(high)

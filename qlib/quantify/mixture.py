@@ -1,0 +1,105 @@
+"""Methods that fit the batch's whole score distribution as a mixture of the two classes'."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qlib.checks import Array, as_scores
+from qlib.quantify.estimate import Estimate, guarded, raw_count
+
+SHARES = np.arange(201) / 200  # design choice 6: 0% to 100% in steps of 0.5%
+
+
+def cdf(scores: ArrayLike, at: ArrayLike) -> Array:
+    """The empirical CDF (design choices 2 and 3): the share of scores at or below each point."""
+    ordered = np.sort(as_scores(scores))
+    return ordered.searchsorted(at, side="right") / len(ordered)
+
+
+def mix(share: float | Array, positive: Array, negative: Array) -> Array:
+    """Equation 3, divided by the batch's size. An array of shares gives a row for each."""
+    return negative + np.multiply.outer(share, positive - negative)
+
+
+def pp_area(x: Array, y: Array) -> Array:
+    """The area between the diagonal and the P-P curve through the points (x, y) (design choice 5).
+
+    Both CDFs are read at the same thresholds, and run from 0 to 1. Points are joined by straight
+    lines, so tied scores make a slanted step. Area on either side counts: crossings do not cancel.
+    """
+    gap = np.subtract(x, y)
+    left, right = gap[..., :-1], gap[..., 1:]
+    height, crosses = np.abs(left + right), left * right < 0
+    a, b = left[crosses], right[crosses]
+    height[crosses] = (a**2 + b**2) / np.abs(a - b)  # two triangles in place of a trapezium
+    return np.vecdot(height, np.diff(x)) / 2
+
+
+def ks_distance(x: Array, y: Array) -> Array:
+    """The Kolmogorov-Smirnov statistic: the largest gap between two CDFs."""
+    return np.abs(np.subtract(x, y)).max(axis=-1)
+
+
+def _best_share(distances: Array) -> float:
+    """The paper has no rule for tied minima: ours is the middle one."""
+    tied = SHARES[distances <= distances.min() + 1e-12]
+    return float(tied[len(tied) // 2])
+
+
+@guarded
+def mixture_model(
+    batch: Array,
+    positives: Array,
+    negatives: Array,
+    distance: Callable[[Array, Array], Array] = pp_area,
+    clip: bool = True,
+) -> Estimate:
+    """MM (Forman 2005, section 3.3): the mixing share whose CDF is nearest to the batch's.
+
+    Also gives the `distances` at all `shares`, the three CDFs at `thresholds`, and the best `share`
+    before the clipped items (`above`, `below`) are added back.
+    """
+    seen = np.union1d(positives, negatives)
+    # Design choice 4: items beyond every training score are counted as sure, and left out of the fit.
+    above, below = (batch > seen[-1]) & clip, (batch < seen[0]) & clip
+    fitted = batch[~above & ~below]
+    sure = {"above": float(above.mean()), "below": float(below.mean())}
+    if len(fitted) == 0:
+        return Estimate(prevalence=sure["above"], **sure)
+
+    # The mixture steps only at training scores, so reading just before and at each one is exact.
+    thresholds = np.r_[-np.inf, np.column_stack([np.nextafter(seen, -np.inf), seen]).ravel(), np.inf]
+    positive, negative, observed = (cdf(scores, thresholds) for scores in (positives, negatives, fitted))
+    blocks = np.array_split(SHARES, min(1 + len(seen) // 60, len(SHARES)))  # small enough for the cache
+    distances = np.concatenate([distance(mix(block, positive, negative), observed) for block in blocks])
+    share = _best_share(distances)
+    return Estimate(
+        prevalence=float((above.sum() + share * len(fitted)) / len(batch)),
+        share=share,
+        distance=float(distances.min()),
+        **sure,
+        shares=SHARES,
+        distances=distances,
+        thresholds=thresholds,
+        positive_cdf=positive,
+        negative_cdf=negative,
+        batch_cdf=observed,
+    )
+
+
+@guarded
+def dys(batch: Array, positives: Array, negatives: Array, bins: int = 8) -> Estimate:
+    """DyS (Maletzke et al. 2019): MM's idea on histograms, here with the Hellinger distance.
+
+    Equal bins span the training scores; batch scores beyond them join the end bins.
+    """
+    edges = np.histogram_bin_edges(np.r_[positives, negatives], bins)[1:-1]
+    positive, negative, observed = (
+        np.bincount(np.digitize(scores, edges), minlength=bins) / len(scores)
+        for scores in (positives, negatives, batch)
+    )
+    if np.allclose(positive, negative):
+        return raw_count(batch, "The histograms carry no information: both classes fill the bins alike.")
+    distances = np.linalg.norm(np.sqrt(mix(SHARES, positive, negative)) - np.sqrt(observed), axis=1)
+    return Estimate(prevalence=_best_share(distances), shares=SHARES, distances=distances)

@@ -1,0 +1,64 @@
+"""Methods that add up probabilities. Each first fits Bennett's sigmoid to the training scores."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qlib.calibrate import Sigmoid, sigmoid
+from qlib.checks import Array, as_fractions, as_scores, warn
+from qlib.quantify.counting import adjusted
+from qlib.quantify.estimate import Estimate, guarded, raw_count
+
+
+def _calibrator(positives: Array, negatives: Array) -> Sigmoid:
+    scores = np.concatenate([positives, negatives])
+    return sigmoid(scores, np.arange(len(scores)) < len(positives))
+
+
+@guarded
+def pcc(batch: Array, positives: Array, negatives: Array) -> Estimate:
+    """PCC (Bella et al. 2010): the mean calibrated probability. Forman's section 3.4 rejects it."""
+    return Estimate(prevalence=float(_calibrator(positives, negatives)(batch).mean()))
+
+
+@guarded
+def pacc(batch: Array, positives: Array, negatives: Array) -> Estimate:
+    """PACC (Bella et al. 2010): equation 2, clipped, with mean probabilities in place of shares flagged."""
+    probability = _calibrator(positives, negatives)
+    return adjusted(batch, *(probability(scores).mean() for scores in (batch, positives, negatives)))
+
+
+def shift_prior(probabilities: ArrayLike, old: float, new: float) -> Array:
+    """Bayes' rule again: probabilities made for prevalence `old`, restated for prevalence `new`."""
+    p = as_fractions(probabilities, "probabilities")
+    if not (0 < old < 1 and 0 <= new <= 1):
+        raise ValueError("Prevalences are fractions, and the old one must lie strictly between 0 and 1.")
+    positive, negative = p * new / old, (1 - p) * (1 - new) / (1 - old)
+    return np.divide(positive, positive + negative, out=p.copy(), where=positive + negative > 0)
+
+
+def expectation_maximization(probabilities: ArrayLike, old: float, max_steps: int = 1000) -> Estimate:
+    """Saerens, Latinne and Decaestecker (2002): shift the prior, average, and repeat.
+
+    Starts at the training prevalence `old`, and stops at a step under 1e-6. Also gives the `path`.
+    """
+    p, path = as_scores(probabilities, "probabilities"), [old]
+    for _ in range(max_steps):
+        path.append(float(shift_prior(p, old, path[-1]).mean()))
+        if abs(path[-1] - path[-2]) < 1e-6:
+            break
+    else:
+        warn(f"EM did not converge in {max_steps} steps: the probabilities say little about the class.")
+    return Estimate(prevalence=path[-1], path=np.array(path))
+
+
+@guarded
+def em(batch: Array, positives: Array, negatives: Array, max_steps: int = 1000) -> Estimate:
+    """EM (Saerens et al. 2002) on sigmoid-calibrated scores.
+
+    It starts from their mean on the training items: the prevalence that they were really made for.
+    """
+    probability = _calibrator(positives, negatives)
+    training = probability(np.concatenate([positives, negatives]))
+    if np.ptp(training) < 1e-9:
+        return raw_count(batch, "The fitted sigmoid is flat, so its probabilities carry no information.")
+    return expectation_maximization(probability(batch), float(training.mean()), max_steps)
