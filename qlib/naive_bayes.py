@@ -17,6 +17,7 @@ def _as_counts(counts: ArrayLike) -> csr_matrix:
     matrix = csr_matrix(counts, dtype=float)
     if matrix.nnz and as_scores(matrix.data, "counts").min() < 0:
         raise ValueError("Word counts cannot be negative.")
+    matrix.sum_duplicates()
     return matrix
 
 
@@ -40,20 +41,21 @@ class NaiveBayes:
             raise ValueError(f"Expected counts of {len(self.evidence)} words, but got {matrix.shape[1]}.")
         return self.prior + matrix @ self.evidence
 
-    def leave_one_out(self, excerpts: csr_matrix | None = None) -> Array:
-        """Each training document's log-odds under the model trained on all the others.
+    def held_out_terms(self) -> tuple[Array, Array]:
+        """Each training document's prior and pushes, under the model trained on all the others.
 
-        No refit is needed: subtract the document's counts from its own class. `excerpts` scores
-        a part of each document in its place. The only document of a class would leave a prior of
-        zero, so half a document is kept there.
+        No refit is needed: subtract the document's counts from its own class. There is a push for each
+        entry of `counts.data`. A class's only document would leave a prior of zero, so half of it stays.
         """
-        own, (rows, columns) = self.labels.astype(int), self.counts.nonzero()
-        in_document = self.counts.data[self.counts.data != 0]
-        word, total = self.words[own[rows], columns], self.words.sum(axis=1)[own]
-        word_loss = csr_matrix((np.log1p(-in_document / word), (rows, columns)), self.counts.shape)
-        total_loss = np.log1p(-self.counts.sum(axis=1).A1 / total)
+        own, sign = self.labels.astype(int), np.where(self.labels, 1, -1)
+        rows, columns = self.counts.tocoo().coords
         prior_loss = np.log(np.maximum(self.documents - 1, 0.5) / self.documents)[own]
+        word_loss = np.log1p(-self.counts.data / self.words[own[rows], columns])
+        total_loss = np.log1p(-self.counts.sum(axis=1).A1 / self.words.sum(axis=1)[own])
+        pushes = self.evidence[columns] + sign[rows] * (word_loss - total_loss[rows])
+        return self.prior + sign * prior_loss, pushes
 
-        scored = self.counts if excerpts is None else excerpts
-        loss = prior_loss + scored.multiply(word_loss).sum(axis=1).A1 - scored.sum(axis=1).A1 * total_loss
-        return self.log_odds(scored) + np.where(self.labels, loss, -loss)
+    def leave_one_out(self) -> Array:
+        """Each training document's log-odds, had it been held out (section 5.1)."""
+        priors, pushes = self.held_out_terms()
+        return priors + np.bincount(self.counts.tocoo().row, self.counts.data * pushes, len(priors))

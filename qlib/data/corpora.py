@@ -21,8 +21,8 @@ class Task:
     name: str
     counts: csr_matrix  # a row a document, a column a word
     labels: Array
-    train: Array | None = None  # marks the training part of a fixed split, for naive Bayes
-    vocabulary: Array | None = None
+    train: Array  # marks the training part of a fixed split, which only naive Bayes uses
+    vocabulary: Array
     split_words: Callable[[str], list[str]] = words
 
     def __repr__(self) -> str:
@@ -55,21 +55,23 @@ def load_task(name: str) -> Task:
     return Task(name, corpus["counts"], labels, corpus["train"], corpus["vocabulary"], split_words)
 
 
-@lru_cache(maxsize=4)
-def synthetic_task(separation: float, length: int = 30, size: int = 4000, seed: int = 0) -> Task:
+@lru_cache(maxsize=12)
+def synthetic_task(separation: float, length: int = 30, size: int = 4000, vocabulary: int = 2000) -> Task:
     """Made-up documents whose words really are independent, half of them positive.
 
-    Half of the 2,000 words lean positive, half negative. A word leans its document's way with
+    Half of the words lean positive, half negative. A word leans its document's way with
     probability (1 + separation) / 2: at 0 the classes are alike, and at 1 they share no word.
     """
-    rng, separation = np.random.default_rng(seed), float(as_fractions(separation, "separation"))
+    rng, separation = np.random.default_rng(0), float(as_fractions(separation, "separation"))
     labels = np.arange(size) % 2 == 1
     agrees = rng.random((size, length)) < (1 + separation) / 2
-    rank = (1001 ** rng.random((size, length))).astype(int) - 1  # a few words are common, as in real text
+    rank = ((vocabulary // 2 + 1) ** rng.random((size, length))).astype(int) - 1  # a few words are common
     columns = 2 * rank + (agrees == labels[:, None])
-    counts = csr_matrix((np.ones(columns.size), columns.ravel(), length * np.arange(size + 1)), (size, 2000))
+    counts = csr_matrix(
+        (np.ones(columns.size), columns.ravel(), length * np.arange(size + 1)), (size, vocabulary)
+    )
     counts.sum_duplicates()
-    return Task("synthetic", counts, labels, np.arange(size) < size // 2, np.arange(2000).astype(str))
+    return Task("synthetic", counts, labels, np.arange(size) < size // 2, np.arange(vocabulary).astype(str))
 
 
 def text_task(texts: Iterable[str], labels: Iterable[Any], positive: Any = True) -> Task:

@@ -9,7 +9,7 @@ from qlib.quantify.estimate import Estimate, Method
 from qlib.quantify.intervals import interval
 from qlib.quantify.mixture import cdf, dys, ks_distance, mixture_model, pp_area
 from qlib.quantify.probabilistic import em, expectation_maximization, pacc, pcc, shift_prior
-from qlib.quantify.thresholds import median_sweep, threshold_max, threshold_t50, threshold_x
+from qlib.quantify.thresholds import median_sweep, narrow_sweep, threshold_max, threshold_t50, threshold_x
 
 __all__ = [
     "METHODS",
@@ -26,6 +26,7 @@ __all__ = [
     "ks_distance",
     "median_sweep",
     "mixture_model",
+    "narrow_sweep",
     "pacc",
     "pcc",
     "pp_area",
@@ -47,4 +48,5 @@ METHODS: dict[str, Method] = {
     "T50": threshold_t50,
     "MS": median_sweep,
     "DyS": dys,
+    "NS": narrow_sweep,
 }

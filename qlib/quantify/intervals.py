@@ -6,7 +6,9 @@ from scipy.special import ndtr, ndtri, stdtrit
 
 from qlib.checks import Array, as_scores, quietly
 from qlib.metrics import wilson_interval
+from qlib.quantify.counting import adjust
 from qlib.quantify.estimate import Method
+from qlib.quantify.thresholds import median_where, narrow_sweep, near_widest
 
 
 def bootstrap_range(estimate: Array, draws: Array, size: int, fewest: int, level: float) -> Array:
@@ -50,3 +52,33 @@ def interval(
     size, *classes = map(len, samples)
     low, high = bootstrap_range(estimate, draws, size, min(classes), level)
     return float(low), float(high)
+
+
+def sweep_intervals(
+    batches: list[Array], positives: Array, negatives: Array, rng: np.random.Generator
+) -> Array:
+    """Narrow Sweep on many batches, as rows of (estimate, low, high).
+
+    A fast stand-in for `interval`: it resamples the counts between 40 thresholds, all draws at once.
+    """
+    fits = [narrow_sweep(batch, positives, negatives) for batch in batches]
+    if fits[0].fell_back:
+        return np.array([(fit.prevalence, 0, 1) for fit in fits])
+    candidates = fits[0].thresholds[near_widest(fits[0].tpr - fits[0].fpr, 0.5)]
+    thresholds = np.quantile(candidates, np.linspace(0, 1, 40), method="nearest")
+
+    def flagged(scores: Array) -> Array:
+        counts = np.bincount(thresholds.searchsorted(scores, side="right"), minlength=41)
+        return 1 - rng.multinomial(len(scores), counts / len(scores), 200).cumsum(axis=1)[:, :-1] / len(
+            scores
+        )
+
+    tpr, fpr = flagged(positives), flagged(negatives)
+    used, tpr = near_widest(tpr - fpr), np.where(tpr == fpr, np.nan, tpr)
+    rows, fewest = [], min(len(positives), len(negatives))
+    for batch, fit in zip(batches, fits, strict=True):
+        draws = median_where(adjust(flagged(batch), tpr, fpr), used)
+        rows.append(
+            [fit.prevalence, *bootstrap_range(np.array(fit.prevalence), draws, len(batch), fewest, 0.95)]
+        )
+    return np.array(rows)

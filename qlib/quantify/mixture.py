@@ -88,6 +88,14 @@ def mixture_model(
     )
 
 
+def area_by_chance(share: float, size: int, P: int, N: int) -> float:
+    """A leftover PP-Area that sampling noise alone rarely reaches. More suggests that a class has changed.
+
+    A rule of thumb: half the combined standard error of the three CDFs.
+    """
+    return 0.5 * float(np.sqrt(1 / size + share**2 / P + (1 - share) ** 2 / N))
+
+
 @guarded
 def dys(batch: Array, positives: Array, negatives: Array, bins: int = 8) -> Estimate:
     """DyS (Maletzke et al. 2019): MM's idea on histograms, here with the Hellinger distance.

@@ -1,0 +1,1 @@
+"""Sampling, and the protocols of the two papers."""

@@ -1,0 +1,151 @@
+"""The experiment of Forman's Figure 4, and its results."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+from qlib.checks import Array, pick, quietly
+from qlib.data.bundled import DATA
+from qlib.data.corpora import Task, load_task, reuters_topics
+from qlib.experiments.sampling import Seed, train
+from qlib.metrics import normalized_cross_entropy
+from qlib.quantify import METHODS, Method, ks_distance, mixture_model
+
+TRAINING_P = (10, 20, 50, 100, 200)
+TRAINING_N = (100, 200, 500, 1000)
+PREVALENCES = np.arange(1, 20) / 20
+PAPER = ("CC", "AC", "MM")
+VARIANTS: dict[str, Method] = METHODS | {
+    "MM-noclip": partial(mixture_model, clip=False),
+    "MM-KS": partial(mixture_model, distance=ks_distance),
+    "MM-KS-noclip": partial(mixture_model, distance=ks_distance, clip=False),
+}
+
+Plan = dict[str, Sequence[str]]  # the methods to run on each learner's scores
+RECOMMENDED: Plan = {"ridge": ["NS"]}
+EVERYTHING: Plan = {
+    "SVM": list(VARIANTS),
+    "SVM-10fold": ["MM"],
+    **dict.fromkeys(["SVM+BNS", "NB", "NB+BNS", "NBM", "NBM+BNS"], PAPER),
+    "ridge": ["MM", "MS", "NS"],
+}
+COLUMNS = ("task", "repeat", "learner", "P", "N", "size", "actual", "method", "estimate")
+
+
+def reuters_tasks() -> list[Task]:
+    """The topics at least as big as the smallest class in the paper's Table 2."""
+    return [task for task in map(load_task, reuters_topics()) if task.labels.sum() >= 354]
+
+
+def run_task(
+    task: Task,
+    seed: Seed,
+    learner: str | Callable,
+    methods: Sequence[Method],
+    Ps: Sequence[int] = TRAINING_P,
+    Ns: Sequence[int] = TRAINING_N,
+) -> Array:
+    """Figure 4 for one task and learner. Axes: P, N, prevalence, then (size, actual, *estimates)."""
+    rows = []
+    with quietly():
+        for P, N in product(Ps, Ns):
+            scores = train(task, P, N, seed, learner)
+            for p in PREVALENCES:
+                batch = scores.batch(p, scores.largest_size(p))
+                fits = [method(batch.scores, scores.positives, scores.negatives) for method in methods]
+                rows.append([len(batch.scores), batch.prevalence, *(fit.prevalence for fit in fits)])
+    return np.reshape(rows, (len(Ps), len(Ns), len(PREVALENCES), -1))
+
+
+@dataclass(frozen=True, repr=False)
+class Results:
+    """Every array has the axes task, repeat, P, N, prevalence."""
+
+    tasks: list[str]
+    Ps: list[int]
+    Ns: list[int]
+    size: Array
+    actual: Array
+    estimates: dict[str, Array]  # by names such as "SVM MM"
+
+    @classmethod
+    def gather(
+        cls, tasks: list[str], plan: Plan, runs: Iterable[Array], Ps: Sequence[int], Ns: Sequence[int]
+    ) -> "Results":
+        """`runs` holds what `run_task` gave for each learner, within that each task, then each repeat."""
+        estimates = {}
+        for (learner, methods), group in zip(plan.items(), _share_out(list(runs), len(plan)), strict=True):
+            size, actual, *columns = np.moveaxis(np.array(_share_out(group, len(tasks))), -1, 0)
+            estimates |= {
+                f"{learner} {method}": column for method, column in zip(methods, columns, strict=True)
+            }
+        return cls(tasks, list(Ps), list(Ns), size.astype(int), actual, estimates)
+
+    def measure(self, name: str, what: str = "absolute error") -> Array:
+        estimate = pick(self.estimates, name, "learner and method")
+        measures = {
+            "estimate": lambda: estimate,
+            "error": lambda: estimate - self.actual,
+            "absolute error": lambda: abs(estimate - self.actual),
+            "cross-entropy": lambda: normalized_cross_entropy(self.actual, estimate, self.size),
+        }
+        return pick(measures, what, "measure")()
+
+    def rows(self) -> Iterator[tuple]:
+        for at in np.ndindex(self.size.shape):
+            task, repeat, P, N, _ = at
+            for name, estimate in self.estimates.items():
+                learner, method = name.split()
+                where = self.tasks[task], repeat, learner, self.Ps[P], self.Ns[N]
+                yield *where, self.size[at], round(self.actual[at], 6), method, round(estimate[at], 6)
+
+    def save(self, file: object, command: str) -> None:
+        """Format 1: estimates in thousandths, as steps along the prevalence axis, which compress well."""
+        thousandths = np.round(1000 * np.array(list(self.estimates.values())))
+        steps = np.diff(thousandths, prepend=0).astype(np.int16)
+        arrays = {key: getattr(self, key) for key in ("tasks", "Ps", "Ns", "size", "actual")}
+        np.savez_compressed(
+            file, format=1, command=command, names=list(self.estimates), steps=steps, **arrays
+        )
+
+    @classmethod
+    def load(cls, path: Path | str) -> "Results":
+        with np.load(path) as file:
+            if file.get("format") != 1:
+                raise ValueError(f"{path} is not a summary that this version of qlib can read.")
+            estimates = dict(zip(file["names"].tolist(), file["steps"].cumsum(axis=-1) / 1000, strict=True))
+            return cls(
+                *(file[key].tolist() for key in ("tasks", "Ps", "Ns")),
+                file["size"],
+                file["actual"],
+                estimates,
+            )
+
+
+def _share_out(items: list, groups: int) -> list[list]:
+    each = len(items) // groups
+    return [items[start : start + each] for start in range(0, len(items), each)]
+
+
+def run_grid(
+    tasks: Sequence[Task],
+    Ps: Sequence[int] = TRAINING_P,
+    Ns: Sequence[int] = TRAINING_N,
+    learner: str = "SVM",
+    methods: Sequence[str] = PAPER,
+    seed: int = 0,
+) -> Results:
+    """One repeat of the experiment, or of a part of it, in this process."""
+    chosen = [pick(VARIANTS, name, "method") for name in methods]
+    runs = [run_task(task, (seed, 0), learner, chosen, Ps, Ns) for task in tasks]
+    return Results.gather([task.name for task in tasks], {learner: methods}, runs, Ps, Ns)
+
+
+@cache
+def stored_results() -> Results:
+    """Five repeats on 11 of the paper's 21 tasks. data/README.md has the command that made them."""
+    return Results.load(DATA / "forman-summary.npz")

@@ -1,0 +1,80 @@
+"""Train once on P positives and N negatives, then draw batches at any prevalence from what is left."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+
+from qlib.checks import Array, as_fractions, pick
+from qlib.data.corpora import Task
+from qlib.learners import LEARNERS
+
+Seed = int | tuple[int, ...]
+
+
+class Batch(NamedTuple):
+    scores: Array
+    labels: Array  # the truth, which no method may see
+
+    @property
+    def prevalence(self) -> float:
+        return float(self.labels.mean())
+
+
+class Scores(NamedTuple):
+    positives: Array  # cross-validated scores of the training items
+    negatives: Array
+    test_positives: Array  # scores of items that the classifier never saw, in a fixed random order
+    test_negatives: Array
+
+    def batch(self, prevalence: float, size: int | None = None) -> Batch:
+        """Batches are nested: a higher prevalence adds positives and drops negatives, and never reshuffles.
+
+        The size is 400, or less where the task has too few items to fill that at every prevalence.
+        """
+        if size is None:
+            size = min(400, len(self.test_positives), len(self.test_negatives))
+        wanted = round(size * float(as_fractions(prevalence, "prevalence")))
+        if size < 1 or wanted > len(self.test_positives) or size - wanted > len(self.test_negatives):
+            raise ValueError(f"At this prevalence the size must be 1 to {self.largest_size(prevalence)}.")
+        scores = np.concatenate([self.test_positives[:wanted], self.test_negatives[: size - wanted]])
+        return Batch(scores, np.arange(size) < wanted)
+
+    def largest_size(self, prevalence: float) -> int:
+        pools = [(self.test_positives, prevalence), (self.test_negatives, 1 - prevalence)]
+        return int(min(len(pool) / share for pool, share in pools if share > 0) + 1e-9)
+
+
+def set_aside(task: Task) -> tuple[int, int]:
+    """Forman's 200 positives and 1,000 negatives for training; from a small class, at most 60%."""
+    return min(200, int(task.labels.sum() * 0.6)), min(1000, int((~task.labels).sum() * 0.6))
+
+
+def split(task: Task, P: int, N: int, seed: Seed) -> tuple[Array, Array, Array]:
+    """Rows for training, of test positives and of test negatives. One more P adds one document."""
+    most_P, most_N = set_aside(task)
+    if not (2 <= P <= most_P and 2 <= N <= most_N):
+        raise ValueError(f"For {task.name}, P must be 2 to {most_P} and N must be 2 to {most_N}.")
+    rng = np.random.default_rng([crc32(task.name.encode()), *np.atleast_1d(seed)])
+    positives, negatives = (rng.permutation(np.flatnonzero(side)) for side in (task.labels, ~task.labels))
+    return np.concatenate([positives[:P], negatives[:N]]), positives[most_P:], negatives[most_N:]
+
+
+@lru_cache(maxsize=128)
+def _train(task: Task, P: int, N: int, seed: Seed, learn: Callable) -> Scores:
+    rows, test_positives, test_negatives = split(task, P, N, seed)
+    fitted = learn(task.counts[rows], task.labels[rows])
+    new = fitted.score(task.counts)
+    scores = Scores(fitted.held_out[:P], fitted.held_out[P:], new[test_positives], new[test_negatives])
+    for array in scores:
+        array.flags.writeable = False  # they are cached, and so shared
+    return scores
+
+
+def train(task: Task, P: int, N: int, seed: Seed = 0, learner: str | Callable = "SVM") -> Scores:
+    """Train a classifier on a random P positives and N negatives, and score everything."""
+    return _train(
+        task, P, N, seed, pick(LEARNERS, learner, "learner") if isinstance(learner, str) else learner
+    )

@@ -1,0 +1,52 @@
+"""Stratified cross-validation of any scikit-learn classifier (Forman's design choice 1)."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.utils import _safe_indexing as take_rows  # documented as public, despite its name
+
+from qlib.checks import Array
+
+
+class Fitted(NamedTuple):
+    held_out: Array  # each training item's score, from a model that did not see it
+    score: Callable[[Any], Array]  # scores new items with the model trained on everything
+
+
+def deal_folds(labels: Array, folds: int, rng: np.random.Generator | None = None) -> Array:
+    """Deal each class round the folds like cards. With fewer positives than folds, some get none."""
+    dealt = np.empty(len(labels), dtype=int)
+    for label in np.unique(labels):
+        rows = np.flatnonzero(labels == label)
+        if len(rows) < 2:
+            raise ValueError("Cross-validation needs at least 2 items of each class: label more.")
+        dealt[rows if rng is None else rng.permutation(rows)] = np.arange(len(rows)) % folds
+    return dealt
+
+
+def decision_scores(model: Any, X: Any) -> Array:
+    """For two classes, a score an item: the margin, or else the log-odds. For more, a column a class."""
+    if hasattr(model, "decision_function"):
+        return model.decision_function(X)
+    if hasattr(model, "predict_log_proba"):
+        with np.errstate(divide="ignore"):
+            logs = np.nan_to_num(model.predict_log_proba(X), nan=np.nan, neginf=np.log(1e-6))
+    else:
+        logs = np.log(np.maximum(model.predict_proba(X), 1e-6))
+    return logs[:, 1] - logs[:, 0] if logs.shape[1] == 2 else logs
+
+
+def cross_validate(estimator: Any, X: Any, labels: Array, dealt: Array) -> Fitted:
+    """Refit the whole estimator, preprocessing included, without each fold in turn."""
+    parts = []
+    for fold in np.unique(dealt):
+        kept, held = np.flatnonzero(dealt != fold), np.flatnonzero(dealt == fold)
+        model = clone(estimator).fit(take_rows(X, kept), labels[kept])
+        parts.append(decision_scores(model, take_rows(X, held)))
+    original_order = np.argsort(np.argsort(dealt, kind="stable"))
+    return Fitted(
+        np.concatenate(parts)[original_order], partial(decision_scores, clone(estimator).fit(X, labels))
+    )
