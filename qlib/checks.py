@@ -1,7 +1,7 @@
 """Input checks, kept here so that the formulas elsewhere stay bare."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -62,6 +62,12 @@ def as_labels(values: ArrayLike, size: int, both: bool = False) -> Array:
     if both and (labels.all() or not labels.any()):
         raise ValueError("The labels hold one class only: give at least one positive and one negative.")
     return labels
+
+
+def check_present(labels: Iterable[object]) -> None:
+    for position, label in enumerate(labels):
+        if label is None or (str(label) in ("nan", "<NA>") and not isinstance(label, str)) or label == "":
+            raise ValueError(f"The label at position {position} is missing: label that item or leave it out.")
 
 
 def pick(table: Mapping[str, T], name: str, what: str) -> T:

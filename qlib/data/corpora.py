@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.feature_extraction.text import CountVectorizer
 
-from qlib.checks import Array, as_fractions
+from qlib.checks import Array, as_fractions, check_present
 from qlib.data.bundled import DATA
 from qlib.data.words import stems, words
 
@@ -71,7 +71,13 @@ def synthetic_task(separation: float, length: int = 30, size: int = 4000, vocabu
         (np.ones(columns.size), columns.ravel(), length * np.arange(size + 1)), (size, vocabulary)
     )
     counts.sum_duplicates()
-    return Task("synthetic", counts, labels, np.arange(size) < size // 2, np.arange(vocabulary).astype(str))
+    return Task(
+        "synthetic",
+        counts,
+        labels,
+        np.arange(size) < size // 2,
+        np.char.zfill(np.arange(vocabulary).astype(str), 6),
+    )
 
 
 def text_task(texts: Iterable[str], labels: Iterable[Any], positive: Any = True) -> Task:
@@ -79,8 +85,7 @@ def text_task(texts: Iterable[str], labels: Iterable[Any], positive: Any = True)
     texts, labels = list(texts), list(labels)
     if len(texts) != len(labels) or not all(isinstance(text, str) for text in texts):
         raise ValueError(f"Give one string for each label ({len(texts)} texts, {len(labels)} labels).")
-    if any(label is None or str(label) in ("nan", "<NA>", "") for label in labels):
-        raise ValueError("Some labels are missing: label those texts, or leave them out.")
+    check_present(labels)
     y = np.array([label == positive for label in labels], dtype=bool)
     if min(y.sum(), (~y).sum()) < 20:
         raise ValueError(

@@ -18,6 +18,8 @@ class Fitted(NamedTuple):
 
 def deal_folds(labels: Array, folds: int, rng: np.random.Generator | None = None) -> Array:
     """Deal each class round the folds like cards. With fewer positives than folds, some get none."""
+    if folds < 2:
+        raise ValueError("Cross-validation needs at least 2 folds.")
     dealt = np.empty(len(labels), dtype=int)
     for label in np.unique(labels):
         rows = np.flatnonzero(labels == label)

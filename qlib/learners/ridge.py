@@ -40,7 +40,7 @@ def _leave_one_out(X: Any, labels: Array, alpha: float) -> tuple[Array, Array, f
     return held_out, duals[:n].mean(axis=1) @ X, float(duals[n].mean())
 
 
-def ridge(X: Any, labels: Array, alpha: float = 10) -> Fitted:
+def ridge(X: Any, labels: Array, alpha: float = 3) -> Fitted:
     """Scores are shifted so that 0 lies midway between the two classes' means."""
     dealt = deal_folds(labels, 10)
     if len(labels) <= MAX_GRAM:
@@ -65,7 +65,7 @@ def _score_counts(fitted: Fitted, documents_with: Array, counts: csr_matrix) -> 
     return fitted.score(_tfidf(counts, documents_with + 1, len(fitted.held_out)))
 
 
-def tfidf_ridge(counts: csr_matrix, labels: Array, alpha: float = 10) -> Fitted:
+def tfidf_ridge(counts: csr_matrix, labels: Array, alpha: float = 3) -> Fitted:
     """Ridge on sublinear tf-idf. The weighting uses no labels, so it is fitted once, outside the folds."""
     documents_with = (counts > 0).getnnz(axis=0)
     fitted = ridge(_tfidf(counts, documents_with, len(labels)), labels, alpha)

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.optimize import nnls
 
-from qlib.checks import Array, warn
+from qlib.checks import Array, quietly, warn
+from qlib.quantify.intervals import bootstrap_range
 
 
 def _votes(probabilities: Array) -> Array:
@@ -59,3 +60,17 @@ METHODS: dict[str, Callable[[Array, Array, Array], Array]] = {
     "PACC": pacc,
     "EM": em,
 }
+
+
+def interval(
+    method: Callable, batch: Array, training: Array, labels: Array, rng: np.random.Generator, level: float
+) -> tuple[Array, Array]:
+    """A bootstrap interval for each class's share, resampling the batch and each class's training items."""
+    classes = [np.flatnonzero(labels == k) for k in range(batch.shape[1])]
+    estimate, draws = method(batch, training, labels), []
+    with quietly():
+        for _ in range(200):
+            rows = np.concatenate([rng.choice(members, len(members)) for members in classes])
+            draws.append(method(rng.choice(batch, len(batch)), training[rows], labels[rows]))
+    low, high = bootstrap_range(estimate, np.array(draws), len(batch), min(map(len, classes)), level)
+    return low, high

@@ -1,0 +1,47 @@
+"""Re-run lessons and store their outputs: `python .ci/refresh.py [NOTEBOOK ...]`.
+
+Live widgets are stored as stills, and a notebook is rewritten only if it changed.
+"""
+
+import sys
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+HINT = "*A still picture. Run the cell to bring the sliders and buttons.*"
+
+
+def as_stills(outputs: list) -> list:
+    stored = []
+    for output in outputs:
+        if output.output_type == "stream" and output.name == "stderr":
+            raise SystemExit(f"A lesson must run without warnings, but printed:\n{output.text}")
+        stored.append(output)
+        if "data" in output and output.data.pop(WIDGET, None) and "image/png" in output.data:
+            caption = f"{output.data['text/plain']}\n\n{HINT}"
+            stored.append(nbformat.v4.new_output("display_data", {"text/markdown": caption}))
+    return stored
+
+
+def refresh(path: Path) -> None:
+    notebook = nbformat.read(path, 4)
+    NotebookClient(notebook, record_timing=False, store_widget_state=False, coalesce_streams=True).execute()
+    notebook.metadata = {
+        "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
+        "language_info": {"name": "python"},
+    }
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs = as_stills(cell.outputs)
+    text = nbformat.writes(notebook) + "\n"
+    changed = text != path.read_text(encoding="utf-8")
+    if changed:
+        path.write_text(text, encoding="utf-8", newline="\n")
+    print(path.name, "refreshed" if changed else "unchanged")
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or sorted(Path(__file__).parent.parent.glob("notebooks/*.ipynb")):
+        refresh(Path(name))

@@ -1,0 +1,101 @@
+"""The figures of Bennett (2000), computed by us, for any of the 90 topics."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from qlib.calibrate import sigmoid
+from qlib.data.corpora import Task, reuters_topics
+from qlib.experiments.bennett import log_odds, probabilities, topic_table
+from qlib.explore.common import as_task, task_choice
+from qlib.metrics import mse, reliability
+from qlib.naive_bayes import posterior
+from qlib.panel.controls import choice
+from qlib.panel.panel import Panel
+from qlib.plots import calibration as plots
+from qlib.plots.labels import label
+from qlib.plots.marks import Scale, dots, frame, line, rule
+from qlib.plots.style import GREEN, GREY, INK, look
+
+REPORTED = {
+    1: "almost every posterior is at 0 or 1, the wrong ones too.",
+    2: "neither class is Gaussian: the outer slopes look exponential, and the inner ones are steeper.",
+    3: "roughly sigmoid, but earn has a bump near −200, and corn looks asymmetric.",
+    4: "earn's fit crosses 0.5 in the right place; corn's is pushed far to the right.",
+    5: "for earn, the sigmoid is too high at the low end and too low at the high end, and MSE does not fall.",
+    6: "for corn, MSE falls, because the sigmoid almost never gives a high probability.",
+}
+
+
+def _one_topic(number: int, ax: Axes, task: Task) -> str:
+    odds, title = log_odds(task), f"Figure {number}: {task.name}"
+    if number == 1:
+        plots.posteriors(ax, title, p := posterior(odds.test), odds.test_labels)
+        return f"{np.mean(abs(p - 0.5) > 0.49):.0%} of {task.name}'s posteriors lie outside 0.01 to 0.99"
+    scores, labels = odds.train, odds.train_labels
+    if number == 2:
+        plots.by_class(ax, title, plots.log_odds_scale(scores, labels, 3), scores, labels, 60, 0.3)
+        return f"{task.name}'s median log-odds are {np.median(scores[labels]):+.0f} and {np.median(scores[~labels]):+.0f}"
+    x = plots.observed_posterior(ax, title, scores, labels, reach=3 if number == 3 else 1)
+    if number == 3:
+        return f"{np.sum(labels & (scores < -100))} of {np.sum(scores < -100):,} stories below −100 are {task.name}"
+    line(ax, x, (fit := sigmoid(scores, labels))(x), GREEN, 2.5)
+    return f"{task.name} has A = {fit.A:.3f}, B = {fit.B:.2f}"
+
+
+def bennett_figure(number: int) -> Panel:
+    """Figure 1 to 6, opening on the paper's topics, earn and corn."""
+
+    def pair(left: Axes, right: Axes, first: str, second: str) -> str:
+        ours = "; ".join(
+            _one_topic(number, ax, as_task(name)) for ax, name in [(left, first), (right, second)]
+        )
+        return f"Ours: {ours}. The paper: {REPORTED[number]}"
+
+    def diagrams(left: Axes, right: Axes, task: str) -> str:
+        odds, errors = log_odds(as_task(task)), []
+        for ax, method in [(left, "raw"), (right, "sigmoid")]:
+            p, y = probabilities(odds, method), odds.test_labels
+            plots.reliability_diagram(ax, f"Figure {number}: {task}, {method}", reliability(p, y), method)
+            errors.append(f"{method} MSE {mse(p, y):.4f} (RMSE {mse(p, y) ** 0.5:.3f})")
+        return f"Ours: {', '.join(errors)}. The paper: {REPORTED[number]}"
+
+    name = f"bennett-figure-{number}"
+    if number not in REPORTED:
+        raise ValueError("Choose Figure 1, 2, 3, 4, 5 or 6.")
+    if number > 4:
+        return Panel(name, diagrams, task=task_choice("earn" if number == 5 else "corn"))
+    return Panel(
+        name, pair, first=task_choice("earn", label="Left"), second=task_choice("corn", label="Right")
+    )
+
+
+def topics(method: str = "sigmoid") -> Panel:
+    """What a calibrator does to MSE and F1 on each of the 90 topics (section 5.2)."""
+    (raw, new), names = topic_table(["raw", method]).values(), reuters_topics()
+    x = Scale("training positives", 0.7, 5000, "{x:,.0f}", (1, 10, 100, 1000), log=True)
+    ratio = Scale("MSE after ÷ before", 0.01, 5, "{x:g}×", (0.01, 0.1, 1), log=True)
+
+    def draw(left: Axes, right: Axes, topic: str) -> str:
+        i = names.index(topic)
+        for ax, title, y, values, level in [
+            (left, "MSE: below the line is better", ratio, (new.mse / raw.mse).clip(0.011, 4.5), 1),
+            (
+                right,
+                "F1: above the line is better",
+                Scale("F1 after − before", -0.85, 0.5),
+                new.f1 - raw.f1,
+                0,
+            ),
+        ]:
+            frame(ax, title, x, y)
+            rule(ax, y=level, colour=GREY)
+            dots(ax, raw.training_positives, values, *look(method), size=5, alpha=0.6)
+            dots(ax, raw.training_positives[i], values[i], INK, size=13, markerfacecolor="none")
+            label(ax, raw.training_positives[i], values[i], topic, INK, "right bottom")
+        return (
+            f"MSE falls on {np.sum(new.mse < raw.mse)} of 90 topics. Macro F1 goes from {raw.f1.mean():.2f} to {new.f1.mean():.2f}, "
+            f"and micro F1 from {raw.micro_f1:.2f} to {new.micro_f1:.2f}. For {topic}: MSE {raw.mse[i]:.4f} to {new.mse[i]:.4f}, "
+            f"F1 {raw.f1[i]:.3f} to {new.f1[i]:.3f}, stories flagged {raw.flagged[i]} to {new.flagged[i]}."
+        )
+
+    return Panel("topics", draw, topic=choice("Topic", "corn", names))

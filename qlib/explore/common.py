@@ -1,0 +1,53 @@
+"""Controls that many panels share."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from qlib.data.corpora import Task, load_task, reuters_topics, synthetic_task
+from qlib.experiments.sampling import set_aside, train
+from qlib.panel.controls import Counter, choice, share, slider
+from qlib.panel.panel import Panel
+
+COUNTING_TASKS = ("subjectivity", "acq", "money-fx", "earn", "synthetic")
+
+
+def as_task(task: str | Task, separation: float = 0.4) -> Task:
+    if task == "synthetic":
+        return synthetic_task(round(separation, 2))
+    return task if isinstance(task, Task) else load_task(task)
+
+
+def task_choice(task: str | Task, among: Sequence[str] | None = None, label: str = "Task") -> Any:
+    """A chooser over `among` (by default every bundled task), or over just `task` if it is not one of them."""
+    among = among or [*reuters_topics(), "subjectivity"]
+    return choice(label, task, among if task in among else [(as_task(task).name, task)])
+
+
+def training_panel(
+    name: str,
+    draw: Callable[..., str],
+    task: str | Task,
+    opening: tuple[int, int, float],
+    widths: Sequence[float] = (1, 1),
+    **more: Any,
+) -> Panel:
+    """A panel on a freshly trained SVM: `draw(*axes, scores, batch, **more)`. Opens at (P, N, prevalence)."""
+
+    def train_and_draw(
+        *axes: Any, task: Any, separation: float, P: int, N: int, prevalence: float, sample: int, **rest: Any
+    ) -> str:
+        controls["separation"].layout.display = None if task == "synthetic" else "none"
+        scores = train(as_task(task, separation), P, N, sample)
+        return draw(*axes, scores, scores.batch(prevalence), **rest)
+
+    (P, N, prevalence), (most_P, most_N) = opening, set_aside(as_task(task))
+    controls = {
+        "P": slider("Training P", min(P, most_P), min(10, most_P // 2), most_P, 5 if most_P == 200 else 1),
+        "N": slider("Training N", min(N, most_N), max(2, most_N // 10), most_N, 50 if most_N == 1000 else 1),
+        "prevalence": share("Test prevalence", prevalence),
+        "task": task_choice(task, COUNTING_TASKS),
+        "separation": slider("Separation", 0.4, 0, 1, 0.1, ".1f"),
+        "sample": Counter("New sample"),
+        **more,
+    }
+    return Panel(name, train_and_draw, widths, ("task", "separation", "P", "N", "sample"), **controls)

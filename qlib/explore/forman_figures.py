@@ -1,0 +1,174 @@
+"""The figures of Forman (2005), computed by us, each with what the paper reported."""
+
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from qlib.data.corpora import load_task
+from qlib.experiments.forman import PAPER, PREVALENCES, Results, stored_results
+from qlib.experiments.sampling import train
+from qlib.explore.mixing import best_mixture
+from qlib.metrics import f1
+from qlib.panel.panel import Panel
+from qlib.plots import counting as plots
+from qlib.plots.labels import label
+from qlib.plots.marks import Scale, bars, curve, dots, frame, line, percent, ranking, rule
+from qlib.plots.results import MEASURES, by_training_set, mean_and_range
+from qlib.plots.style import GREY, INK, NEGATIVE, POSITIVE
+from qlib.quantify import flagged_share, mixture_model, pp_area
+from qlib.quantify.mixture import mix
+
+# The order of the paper's Figure 9, best first.
+LESIONS = (
+    "SVM MM",
+    "SVM-10fold MM",
+    "SVM MM-noclip",
+    "NBM+BNS MM",
+    "SVM MM-KS",
+    "SVM MM-KS-noclip",
+    "NB+BNS MM",
+    "NB MM",
+    "SVM+BNS MM",
+)
+
+
+def _figure_1(ax: Axes) -> str:
+    scores = train(load_task("acq"), 100, 100)
+    counted = [flagged_share(scores.batch(p).scores) for p in PREVALENCES]
+    plots.against_truth(ax, "Figure 1: Classify & Count, trained on P = N = 100")
+    curve(ax, PREVALENCES, counted, "CC", at="right top")
+    quality = f1(np.r_[scores.positives, scores.negatives] > 0, np.arange(200) < 100)
+    return (
+        f"Ours, on Reuters acq: cross-validated F1 {quality:.0%}, yet a true 5% is counted as {counted[0]:.0%} and "
+        f"95% as {counted[-1]:.0%}. The paper, on a task that it does not name: F1 nearly 90%, and the same tilt."
+    )
+
+
+def _figure_2(left: Axes, right: Axes) -> str:
+    scores, edges = train(load_task("acq"), 200, 1000), np.linspace(-5, 5, 41)
+    batch = scores.batch(0.3, 2000)
+    positive, negative, observed = (plots.histogram(s, edges) / len(s) for s in (*scores[:2], batch.scores))
+    y = Scale("share of documents", 0, 0.2, "{x:.0%}", (0, 0.1, 0.2))
+    for ax, title, weight in [
+        (left, "Figure 2: the two classes", None),
+        (right, "A batch, 30% positive", 0.3),
+    ]:
+        frame(ax, title, plots.SCORE._replace(low=-5, high=5, ticks=None), y)
+        bars(ax, edges, negative if weight is None else mix(weight, positive, negative), NEGATIVE, 0.5)
+        bars(ax, edges, positive * (weight or 1), POSITIVE, 0.7)
+        label(ax, -5, 0.2, "70% × negatives" if weight else "negatives", NEGATIVE, "left top")
+        label(ax, 5, 0.2, "30% × positives" if weight else "positives", POSITIVE, "right top")
+    line(right, np.repeat(edges, 2)[1:-1], np.repeat(observed, 2), INK)
+    label(right, 1, 0.05, "the batch", INK, "left bottom")
+    return "Ours, on Reuters acq. As in the paper, the batch's histogram is close to a weighted sum of the two classes' histograms."
+
+
+def _figure_3(left: Axes, right: Axes) -> str:
+    scores = train(load_task("acq"), 200, 1000)
+    fit = mixture_model(scores.batch(0.3).scores, scores.positives, scores.negatives)
+    wrong = mix(0.7, fit.positive_cdf, fit.negative_cdf)
+    for ax, share, mixture in [(left, 0.7, wrong), (right, fit.share, best_mixture(fit))]:
+        plots.pp_plot(ax, mixture, fit.batch_cdf)
+        label(
+            ax, 1, 0, f"mixing {share:.0%}: area {pp_area(mixture, fit.batch_cdf):.3f}", INK, "right bottom"
+        )
+    return "Figure 3, on a Reuters acq batch that is 30% positive. As in the paper, a wrong mixture bows away from the diagonal and the best one hugs it."
+
+
+def _values(results: Results, what: str) -> dict[str, np.ndarray]:
+    """Means over the tasks. The axes left are repeat, P, N, prevalence."""
+    return {method: results.measure(f"SVM {method}", what).mean(axis=0) for method in PAPER}
+
+
+def _figure_5(results: Results, ax: Axes) -> str:
+    values = {method: found[..., 3] for method, found in _values(results, "estimate").items()}
+    y = Scale("mean estimate", 0, 0.33, "{x:.0%}", (0, 0.1, 0.2, 0.3))
+    by_training_set(ax, "Figure 5: estimates of a true 20%", y, values, results.Ps, results.Ns)
+    rule(ax, y=0.2, colour=INK)
+    ours = ", ".join(f"{method} {found[:, 0].mean():.1%}" for method, found in values.items())
+    return f"Ours at P = {results.Ps[0]}: {ours}. The paper at P = 10: CC and AC far too low, and lower as N grows; MM close, and slightly high."
+
+
+def _figure_6(results: Results, ax: Axes) -> str:
+    values = {method: found.mean(axis=-1) for method, found in _values(results, "absolute error").items()}
+    by_training_set(
+        ax,
+        "Figure 6: absolute error over all prevalences",
+        MEASURES["absolute error"],
+        values,
+        results.Ps,
+        results.Ns,
+    )
+    for i, P in enumerate(results.Ps):
+        if reported := {10: 0.06, 50: 0.02, 200: 0.02}.get(P):
+            dots(ax, x := i * (len(results.Ns) + 0.6) - 0.45, reported, INK, "*", 13)
+            if P == 10:
+                label(ax, x, reported + 0.02, "paper's MM", INK, "left bottom")
+    ours = ", ".join(f"{100 * values['MM'][:, i].mean():.1f} at P = {P}" for i, P in enumerate(results.Ps))
+    return (
+        f"Our MM, in points: {ours}. The paper's (stars): about 6 at P = 10, and about 2 at P = 50 and 200."
+    )
+
+
+def _figure_7(results: Results, *axes: Axes) -> str:
+    values = _values(results, "estimate")
+    for ax, P in zip(axes, (10, 50, 200), strict=True):
+        plots.against_truth(ax, f"{'Figure 7: ' * (P == 10)}P = {P}")
+        for name_at, (method, found) in zip((17, 13, 8), values.items(), strict=True):
+            mean_and_range(
+                ax, PREVALENCES, found[:, results.Ps.index(P), results.Ns.index(100)], method, name_at
+            )
+    bias = _values(results, "error")["MM"][:, results.Ps.index(10), results.Ns.index(100)].mean()
+    return f"N = 100. The paper: only MM tracks the truth at P = 10, with a slight upward bias, and AC catches up as P grows. Our MM's mean bias at P = 10 is {100 * bias:+.1f} points."
+
+
+def _figure_8(results: Results, *axes: Axes) -> str:
+    values = {
+        m: found[:, results.Ps.index(50)]
+        for m, found in _values(results, "absolute error").items()
+        if m != "CC"
+    }
+    for i, (ax, N) in enumerate(zip(axes, results.Ns, strict=True)):
+        y = Scale("absolute error" * (i == 0), 0, 0.12, "{x:.0%}", (0, 0.05, 0.1))
+        frame(ax, f"{'Figure 8: ' * (i == 0)}N = {N}", percent("true prevalence"), y)
+        for method, found in values.items():
+            mean_and_range(ax, PREVALENCES, found[:, i], method, 15)
+    low, high = (
+        " and ".join(f"{m} {100 * v[..., p].mean():.1f}" for m, v in values.items()) for p in (0, 17)
+    )
+    return f"P = 50. Ours, in points: {low} at a true 5%; {high} at 90%. The paper: AC is better when positives are few, and MM when they are many."
+
+
+def _figure_9(results: Results, left: Axes, right: Axes) -> str:
+    loss = {
+        name: results.measure(name, "cross-entropy").mean()
+        for name in results.estimates
+        if name.split()[1][:2] in PAPER
+    }
+    lesions = {name: loss[name] for name in (*LESIONS, "NBM MM") if name in loss}
+    others = {name: loss[name] for name in sorted(loss, key=loss.__getitem__) if name[-2:] in ("AC", "CC")}
+    scale = Scale("normalized cross-entropy (bits)", 0.01, 30, log=True, ticks=(0.01, 0.1, 1))
+    ranking(left, "Figure 9: MM, in the paper's order", scale, lesions, "{:.3f}", rows=12)
+    ranking(right, "AC and CC, with each learner", scale, others, "{:.3f}", rows=12)
+    rule(left, loss["SVM MM"], colour=GREY)
+    better = [name for name, value in lesions.items() if value < loss["SVM MM"]]
+    return f"The paper: every change makes MM worse, in the order listed, and no AC or CC comes close. Ours: {', '.join(better) or 'none'} beat the unchanged MM."
+
+
+def forman_figure(number: int, results: Results | None = None) -> Panel:
+    """Figure 1, 2, 3 or 5 to 9. The last five show `results`, by default the stored run."""
+    live = {1: (_figure_1, 1), 2: (_figure_2, 2), 3: (_figure_3, 2)}
+    from_grid = {
+        5: (_figure_5, 1),
+        6: (_figure_6, 1),
+        7: (_figure_7, 3),
+        8: (_figure_8, 4),
+        9: (_figure_9, 2),
+    }
+    if number not in live | from_grid:
+        raise ValueError("Choose Figure 1, 2, 3, 5, 6, 7, 8 or 9. Figure 4 is the procedure: see lesson 04.")
+    draw, columns = (live | from_grid)[number]
+    if number in from_grid:
+        draw = partial(draw, results or stored_results())
+    return Panel(f"forman-figure-{number}", draw, [1] * columns)

@@ -1,0 +1,122 @@
+"""Panels over the results of Forman's grid (lessons 04 and 09)."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from qlib.experiments.forman import PAPER, PREVALENCES, Results, stored_results
+from qlib.experiments.simulation import hand_count_error
+from qlib.metrics import wilson_interval
+from qlib.panel.controls import choice, share, steps
+from qlib.panel.panel import Panel
+from qlib.plots.labels import label
+from qlib.plots.marks import Scale, dots, frame, line, percent, ranking, rule
+from qlib.plots.results import MEASURES, mean_and_range
+from qlib.plots.style import GREEN, INK
+from qlib.quantify import METHODS
+
+
+def forman_results(results: Results | None = None) -> Panel:
+    """Any task, learner and measure of the grid, by default from the stored run."""
+    grid = results or stored_results()
+
+    @lru_cache(maxsize=12)
+    def measured(task: str, name: str, measure: str) -> np.ndarray:
+        values = grid.measure(name, measure)
+        return values.mean(axis=0) if task == "all" else values[grid.tasks.index(task)]
+
+    def draw(left: Axes, right: Axes, P: int, N: int, task: str, learner: str, measure: str) -> str:
+        x = Scale("training positives P", grid.Ps[0] * 0.85, grid.Ps[-1] * 1.2, ticks=grid.Ps, log=True)
+        y, i, said = MEASURES[measure], grid.Ps.index(P), []
+        frame(left, "Over all prevalences", x, y._replace(high=0.7) if measure == "absolute error" else y)
+        frame(
+            right,
+            "At the chosen P",
+            percent("true prevalence"),
+            y._replace(high=1) if measure == "absolute error" else y,
+        )
+        rule(left, P)
+        for name_at, method in zip((16, 12, 8), PAPER, strict=True):
+            if f"{learner} {method}" in grid.estimates:
+                values = measured(task, f"{learner} {method}", measure)[:, :, grid.Ns.index(N)]
+                mean_and_range(left, grid.Ps, values.mean(axis=-1), method, 0)
+                mean_and_range(right, PREVALENCES, values[:, i], method, name_at)
+                said.append(f"{method} {values[:, i].mean():{'.3f' if y.log else '.1%'}}")
+        return f"Mean {measure} at P = {P}, N = {N}: {', '.join(said)}. Bands span the repeats ({grid.size.shape[1]} here)."
+
+    learners = list(dict.fromkeys(name.split()[0] for name in grid.estimates if name.split()[1] in PAPER))
+    return Panel(
+        "forman-results",
+        draw,
+        P=steps("Training P", grid.Ps[len(grid.Ps) // 2], grid.Ps),
+        N=steps("Training N", grid.Ns[0], grid.Ns),
+        task=choice("Task", "all", ["all", *grid.tasks]),
+        learner=choice("Learner", learners[0], learners),
+        measure=choice("Measure", "absolute error", list(MEASURES)),
+    )
+
+
+def hand_labelling() -> Panel:
+    """Spend labels on training MM, or on counting a sample by hand? (Forman, section 6)"""
+    grid = stored_results()
+    mm_errors = grid.measure("SVM MM").mean(axis=(0, 1))
+    recipes = {
+        P + N: (grid.Ps.index(P), grid.Ns.index(N))
+        for P, N in [(10, 100), (50, 200), (100, 500), (200, 1000)]
+    }
+    budgets = np.unique(np.geomspace(100, 1500, 60).round())
+
+    def draw(ax: Axes, labels: int, prevalence: float, batches: int) -> str:
+        x = Scale("labels spent in all", 90, 1700, "{x:,.0f}", (100, 250, 600, 1200), log=True)
+        frame(
+            ax,
+            "Error of each batch's count",
+            x,
+            Scale("mean absolute error", 0, 0.2, "{x:.0%}", (0, 0.1, 0.2)),
+        )
+        by_hand, each = hand_count_error(budgets // batches, prevalence), labels // batches
+        error = float(hand_count_error(np.array(each), prevalence))
+        line(ax, budgets, by_hand)
+        dots(ax, labels, error)
+        label(ax, labels, error, "by hand", INK, "left bottom")
+        mm = [mm_errors[at][np.argmin(abs(PREVALENCES - prevalence))] for at in recipes.values()]
+        line(ax, list(recipes), mm, GREEN, marker="^", markersize=8)
+        label(ax, 110, mm[0], "MM, trained once", GREEN, "left bottom")
+        low, high = wilson_interval(prevalence * each, each)
+        return (
+            f"{each:,} labels a batch pin a true {prevalence:.0%} to ±{50 * (high - low):.1f} points (95% interval), with a "
+            f"mean error of {100 * error:.1f}. MM's is {100 * mm[0]:.1f} on 110 labels and {100 * mm[-1]:.1f} on 1,200, for any number of batches."
+        )
+
+    return Panel(
+        "hand-labelling",
+        draw,
+        [1],
+        labels=steps("Labels", 100, (100, 150, 250, 400, 600, 1000, 1200, 1500)),
+        prevalence=share("Test prevalence", 0.4, 0.04, 0.95),
+        batches=steps("Batches to count", 1, (1, 2, 4, 7, 12, 20, 30)),
+    )
+
+
+def leaderboard() -> Panel:
+    """Every method on Forman's grid, and how much the learner matters."""
+    grid = stored_results()
+    pairs = [f"{learner} {method}" for learner in ("SVM", "ridge") for method in ("MM", "MS", "NS")]
+    names = [*(f"SVM {method}" for method in METHODS), *pairs]
+    errors = {name: 100 * grid.measure(name).mean(axis=(0, 1, 3, 4)) for name in names}
+    order = sorted(METHODS, key=lambda method: errors[f"SVM {method}"].mean())
+
+    def draw(left: Axes, right: Axes, P: Any) -> str:
+        now = {name: by_P.mean() if P == "all" else by_P[grid.Ps.index(P)] for name, by_P in errors.items()}
+        scale, methods = Scale("mean absolute error, in points", 0, 55), {m: now[f"SVM {m}"] for m in order}
+        ranking(left, "Every method, on the SVM's scores", scale, methods, "{:.1f}")
+        ranking(right, "Learner or method?", scale._replace(high=10), {n: now[n] for n in pairs}, "{:.2f}")
+        best = min(methods, key=methods.__getitem__)
+        return (
+            f"At P = {P}, the best method on the SVM is {best}, at {methods[best]:.2f} points. "
+            f"The paper's MM has {now['SVM MM']:.2f}, and the recommended recipe (ridge NS) has {now['ridge NS']:.2f}."
+        )
+
+    return Panel("leaderboard", draw, P=steps("Training P", "all", ["all", *grid.Ps]))

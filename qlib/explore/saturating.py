@@ -1,0 +1,115 @@
+"""Panels of lesson 05: why naive Bayes is so sure."""
+
+from collections import Counter
+from functools import lru_cache
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from qlib.calibrate import sigmoid
+from qlib.checks import Array
+from qlib.data.corpora import Task, synthetic_task
+from qlib.experiments.bennett import fit_naive_bayes, log_odds_after
+from qlib.explore.common import as_task, task_choice
+from qlib.metrics import reliability
+from qlib.naive_bayes import posterior
+from qlib.panel.controls import slider, steps, text
+from qlib.panel.panel import Panel
+from qlib.plots import calibration as plots
+from qlib.plots.labels import label
+from qlib.plots.marks import Scale, band, frame, rule, segments
+from qlib.plots.style import GREY, INK, NEGATIVE, POSITIVE, SMALL
+
+LENGTHS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 40, 60, 80, 100)
+
+
+def _how_sure(p: Array, labels: Array) -> str:
+    sure = (p > 0.99) | (p < 0.01)
+    if not sure.any():
+        return "Naive Bayes is 99% sure of no document."
+    return (
+        f"Naive Bayes is at least 99% sure of {sure.sum():,} documents ({sure.mean():.0%}). By its own probabilities it "
+        f"should get {np.minimum(p, 1 - p)[sure].sum():.1f} of them wrong. It gets {np.sum((p > 0.5)[sure] != labels[sure])} wrong."
+    )
+
+
+def saturation(task: str | Task = "earn") -> Panel:
+    """Read more and more of each story: the log-odds fan out, and the posteriors pile up."""
+
+    @lru_cache(maxsize=4)
+    def paths(task: Task) -> list[Array]:
+        labels = task.labels[~task.train]
+        grown = np.array([log_odds_after(task, words).test for words in (0, *LENGTHS)])
+        return [grown[:, side][:, :15] for side in (labels, ~labels)]
+
+    def draw(fan: Axes, pile: Axes, words: int, task: str | Task) -> str:
+        odds, shown = log_odds_after(as_task(task), words), LENGTHS.index(words) + 2
+        frame(fan, "15 documents of each class", Scale("words read", 0, 102), Scale("log-odds", -100, 100))
+        band(fan, [0, 102], -np.log(99), np.log(99), INK, 0.15)
+        for grown, colour in zip(paths(as_task(task)), (POSITIVE, NEGATIVE), strict=True):
+            segments(fan, np.array((0, *LENGTHS))[:shown, None], grown[:shown], colour, 1.1)
+        label(fan, 102, 5, "grey: under 99% sure", GREY, "right bottom", SMALL)
+        plots.posteriors(pile, "Every test document", posterior(odds.test), odds.test_labels)
+        return _how_sure(posterior(odds.test), odds.test_labels)
+
+    return Panel(
+        "saturation", draw, retrains=["task"], words=steps("Words read", 1, LENGTHS), task=task_choice(task)
+    )
+
+
+def repeated_words() -> Panel:
+    """Made-up documents with truly independent words, each then said several times."""
+
+    def draw(pile: Axes, diagram: Axes, words: int, repeats: int) -> str:
+        task = synthetic_task(0.4, length=40, size=6000, vocabulary=100)
+        odds, prior = log_odds_after(task, words), fit_naive_bayes(task).prior
+        scores, labels = prior + repeats * (odds.test - prior), odds.test_labels
+        plots.posteriors(pile, "Posteriors", posterior(scores), labels)
+        plots.reliability_diagram(
+            diagram, "Do they come true?", reliability(posterior(scores), labels), "raw"
+        )
+        return f"{_how_sure(posterior(scores), labels)} Each push deserves {-sigmoid(scores, labels).A:.2f} of its weight."
+
+    return Panel(
+        "repeated-words",
+        draw,
+        words=slider("Independent words", 5, 1, 40),
+        repeats=slider("Times each is said", 1, 1, 10),
+    )
+
+
+def word_pushes(
+    task: str | Task = "earn", sentence: str = "Net profit rose in the quarter despite weak oil exports"
+) -> Panel:
+    """Type a sentence, and see each word push the log-odds."""
+
+    def draw(ax: Axes, sentence: str, repeats: int, task: str | Task) -> str:
+        task = as_task(task)
+        model, counts = fit_naive_bayes(task), Counter(task.split_words(sentence))
+        columns = {
+            w: i
+            for w in counts
+            if task.vocabulary[i := min(task.vocabulary.searchsorted(w), len(model.evidence) - 1)] == w
+        }
+        rows = [(word, repeats * counts[word] * model.evidence[column]) for word, column in columns.items()]
+        if len(rows) > 10:
+            rows[9:] = [(f"{len(rows) - 9} more words", sum(push for _, push in rows[9:]))]
+        rows.insert(0, ("(the prior)", model.prior))
+        totals = np.cumsum([0, *(push for _, push in rows)])
+        limit = 25 * 2 ** np.ceil(np.log2(max(1, abs(totals).max() / 20)))
+        frame(
+            ax, "Each word's push", Scale("running log-odds", -limit, limit), Scale("", 10.6, -0.6, ticks=())
+        )
+        rule(ax, 0)
+        for row, (word, push) in enumerate(rows):
+            band(ax, totals[row : row + 2], row - 0.4, row + 0.4, POSITIVE if push > 0 else NEGATIVE, 1)
+            label(
+                ax, totals[row : row + 2].max(), row, f"{word[:30]}  {push:+.1f}", INK, "left center", SMALL
+            )
+        p, unknown = float(posterior(totals[-1])), [word for word in counts if word not in columns]
+        chance = "over 99.9999%" if p > 0.999999 else "under 0.0001%" if p < 1e-6 else f"{p:.4%}"
+        said = f"The log-odds add up to {totals[-1]:+.1f}, so the probability of {task.name} is {chance}."
+        return said + f" Not in the vocabulary, so ignored: {', '.join(unknown[:8])[:120]}." * bool(unknown)
+
+    controls = {"sentence": text("Your sentence", sentence), "repeats": slider("Times it is said", 1, 1, 5)}
+    return Panel("word-pushes", draw, [1], ["task"], **controls, task=task_choice(task))

@@ -1,0 +1,56 @@
+"""The recommended learner for whatever a user brings: texts, word counts or measurements."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_matrix, issparse
+from sklearn.feature_extraction.text import HashingVectorizer
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import check_array
+
+from qlib.checks import Array
+from qlib.data.words import words
+from qlib.learners.folds import Fitted
+from qlib.learners.ridge import ridge, tfidf_ridge
+
+# Hashing needs no vocabulary, so memory does not grow with the number of distinct words.
+_WORD_COUNTER = HashingVectorizer(analyzer=words, n_features=2**19, alternate_sign=False, norm=None)
+
+
+def _features(X: Any) -> tuple[str, Any]:
+    """What kind of input this is, and its matrix."""
+    if issparse(X):
+        return f"a sparse matrix of {X.shape[1]} columns", csr_matrix(check_array(X, "csr", dtype=float))
+    cells = np.asarray(X, dtype=object if isinstance(X, list) else None)
+    is_text = [isinstance(cell, str) for cell in cells.ravel()] if cells.dtype.kind in "OUT" else [False]
+    if not any(is_text):
+        matrix = check_array(X, dtype=float)
+        return f"a table of {matrix.shape[1]} columns", matrix
+    if cells.size != len(cells):
+        raise ValueError("X has text among other columns. Pass the text alone, or a Pipeline as estimator.")
+    if not all(is_text):
+        raise ValueError(f"Item {is_text.index(False)} of X is not text: fill it in or leave it out.")
+    return "texts", _WORD_COUNTER.transform(cells.ravel())
+
+
+def _score(kind: str, scale: Callable | None, parts: list[Fitted], X: Any) -> Array:
+    found, matrix = _features(X)
+    if found != kind:
+        raise ValueError(f"The quantifier was fitted on {kind}, but was given {found}.")
+    return _side_by_side([part.score(scale(matrix) if scale else matrix) for part in parts])
+
+
+def _side_by_side(columns: list[Array]) -> Array:
+    return columns[0] if len(columns) == 1 else np.column_stack(columns)
+
+
+def recipe(X: Any, labels: Array) -> Fitted:
+    """Ridge on tf-idf for texts and sparse counts, else on standardized columns. Labels are 0, 1, ..."""
+    kind, matrix = _features(X)
+    is_counts = issparse(matrix) and np.all((matrix.data >= 1) | (matrix.data == 0))
+    scale = None if issparse(matrix) else StandardScaler().fit(matrix).transform
+    learn, matrix = tfidf_ridge if is_counts else ridge, scale(matrix) if scale else matrix
+    parts = [learn(matrix, labels == k) for k in ([1] if labels.max() == 1 else np.unique(labels))]
+    return Fitted(_side_by_side([part.held_out for part in parts]), partial(_score, kind, scale, parts))

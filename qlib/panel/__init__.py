@@ -1,0 +1,1 @@
+"""The one mechanism that ties controls to a picture."""

@@ -1,0 +1,143 @@
+"""A panel: controls, a picture, and a sentence that says the result."""
+
+import warnings
+from base64 import b64encode
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from html import escape
+from pathlib import Path
+from threading import RLock
+from typing import Any
+
+import ipywidgets as widgets
+from traitlets import TraitError
+
+from qlib.checks import EstimateWarning, pick
+from qlib.panel.live import Live
+from qlib.panel.screen import Screen
+
+_MIME = {"png": "image/png", "svg": "image/svg+xml"}
+_lock = RLock()  # JupyterLab may run callbacks on another thread than cells
+
+
+def download_link(name: str, mime: str, content: bytes) -> str:
+    return f'<a download="{escape(name)}" href="data:{mime};base64,{b64encode(content).decode()}">Download {escape(name)}</a>'
+
+
+class Panel(Live):
+    """`draw(*axes, **values)` puts marks on the axes and returns the sentence; it runs at every move.
+
+    `widths` gives one axes each. A change to a control named in `retrains` shows that the panel is busy.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        draw: Callable[..., str],
+        widths: Sequence[float] = (1, 1),
+        retrains: Sequence[str] = (),
+        **controls: Any,
+    ) -> None:
+        self.draw, self.controls, self.retrains = draw, controls, retrains
+        self.screen, self.sentence, self.error = Screen(*widths), "", ""
+        self._opening, self._paused = self.values, False
+        self._trained: deque[list] = deque(maxlen=64)
+        self.image = widgets.Image(
+            width=1200, height=450, layout={"width": "100%", "max_width": "1200px", "margin": "0"}
+        )
+        self.says, self.link = widgets.HTML().add_class("qlib-says"), widgets.HTML()
+        actions = {"Reset": self.reset} if controls else {}
+        actions |= {"Save PNG": lambda: self._offer("png"), "Save SVG": lambda: self._offer("svg")}
+        self.footer = widgets.HBox([*(self.button(*action) for action in actions.items()), self.link])
+        self.row = widgets.Box(list(controls.values()), layout={"flex_flow": "row wrap", "grid_gap": "0 4px"})
+        super().__init__(name, self.row, self.image, self.says, self.footer)
+        self.widget.add_class("qlib-panel")
+        for control in controls.values():
+            control.observe(lambda _: self._paused or self.refresh(), "value")
+        self.refresh()
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return {name: control.value for name, control in self.controls.items()}
+
+    def button(self, label: str, action: Callable[[], object]) -> widgets.Button:
+        def press(_: object) -> None:
+            with _lock:
+                try:
+                    action()
+                except Exception as error:  # ipywidgets would swallow it
+                    self.link.value = f'<b role="alert">{escape(str(error))}</b>'
+
+        button = widgets.Button(description=label, layout={"width": "auto", "flex": "none"})
+        button.on_click(press)
+        return button
+
+    def refresh(self) -> None:
+        with _lock, warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", EstimateWarning)
+            training = [self.controls[name].value for name in self.retrains]
+            if training and training not in self._trained:
+                self._trained.append(training)
+                self.says.value = '<div role="status" aria-busy="true">⏳ Training…</div>'
+            self.screen.clear()
+            try:
+                self.sentence, self.error = self.draw(*self.screen.axes, **self.values), ""
+                picture = self.screen.png()
+            except Exception as error:  # ipywidgets would swallow it, and leave a stale picture
+                self.sentence, self.error = "", str(error) if isinstance(error, ValueError) else repr(error)
+                self.screen.clear()
+                picture = self.screen.png()
+            self.cautions = list(dict.fromkeys(str(warning.message) for warning in caught))
+            alerts = "".join(
+                f' <b role="alert">⚠ {escape(note)}</b>' for note in [self.error, *self.cautions] if note
+            )
+            self.says.value = f'<div role="status">{escape(self.sentence)}{alerts}</div>'
+            self.image.value, self.link.value = picture, ""
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Change controls without drawing at each change."""
+        with _lock:
+            before, self._paused = self._paused, True
+            try:
+                yield
+            finally:
+                self._paused = before
+
+    def set(self, **values: Any) -> "Panel":
+        """Move controls from code, as in `explore.drift().set(P=10, prevalence=0.9)`."""
+        try:
+            with self.paused():
+                for name, value in values.items():
+                    control = pick(self.controls, name, "control")
+                    if hasattr(control, "min") and not control.min <= value <= control.max:
+                        raise ValueError(f"{name} must lie between {control.min} and {control.max}.")
+                    control.value = value
+        except TraitError:
+            raise ValueError(f"{name} cannot be {value!r}: use a value that its control offers.") from None
+        finally:
+            self.refresh()
+        return self
+
+    def reset(self) -> "Panel":
+        return self.set(**self._opening)
+
+    def _export(self, kind: str) -> bytes:
+        pick(_MIME, kind, "file type")
+        with _lock:
+            return self.screen.export(kind)
+
+    def save(self, path: str | Path) -> None:
+        """Write the picture to a new .png or .svg file."""
+        path = Path(path)
+        content = self._export(path.suffix[1:].lower())
+        if path.exists():
+            raise ValueError(f"{path} already exists. Choose another name, or delete it first.")
+        path.write_bytes(content)
+
+    def _offer(self, kind: str) -> None:
+        self.link.value = download_link(f"{self.name}.{kind}", _MIME[kind], self._export(kind))
+
+    def still(self) -> dict[str, Any]:
+        return {"image/png": b64encode(self.image.value).decode(), "text/plain": self.error or self.sentence}

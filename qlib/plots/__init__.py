@@ -1,0 +1,1 @@
+"""A result and an Axes in, artists out. Nothing here touches pyplot or a matplotlib setting."""

@@ -1,0 +1,73 @@
+"""Pictures of counting: scores, estimates against the truth, and the mixture's fit."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from qlib.checks import Array
+from qlib.plots.labels import label
+from qlib.plots.marks import Scale, band, bars, dots, frame, line, percent, rule
+from qlib.plots.style import GREEN, GREY, INK, NEGATIVE, POSITIVE, look
+from qlib.quantify import Estimate
+
+SCORE = Scale("classifier's score", -3, 3, ticks=(-2, 0, 2))
+
+
+def histogram(scores: Array, edges: Array) -> Array:
+    """Counts in each bin. Scores beyond the ends join the end bins."""
+    return np.bincount(edges[1:-1].searchsorted(scores), minlength=len(edges) - 1)
+
+
+def scores_and_errors(ax: Axes, scores: Array, labels: Array, threshold: float = 0) -> None:
+    """Positives above the axis and negatives below, each dark where the threshold gets it wrong."""
+    top, edges = len(scores) * 0.11, np.arange(-30, 31) / 10
+    frame(ax, "The batch's scores", SCORE, Scale("documents", -top, top, ticks={0: "0"}))
+    flagged = edges[1:] > threshold + 1e-9
+    for side, sign, colour in [(labels, 1, POSITIVE), (~labels, -1, NEGATIVE)]:
+        heights = sign * histogram(scores[side], edges)
+        bars(ax, edges, heights, colour, 0.3)
+        bars(ax, edges, heights * (flagged != (sign > 0)), colour)
+    rule(ax, threshold, colour=INK)
+    missed, false = np.sum(labels & (scores <= threshold)), np.sum(~labels & (scores > threshold))
+    label(ax, -3, top, f"{missed} false negatives", POSITIVE, "left top")
+    label(ax, 3, top, "positives", POSITIVE, "right top")
+    label(ax, 3, -top, f"{false} false positives", NEGATIVE, "right bottom")
+    label(ax, -3, -top, "negatives", NEGATIVE, "left bottom")
+
+
+def against_truth(ax: Axes, title: str = "Estimate against truth") -> None:
+    frame(ax, title, percent("true prevalence"), percent("estimate"))
+    line(ax, [0, 1], [0, 1], GREY, 1.3, "--")
+
+
+def estimate_line(ax: Axes, method: str, x: Array, y: Array, now: tuple[float, float], at: str) -> None:
+    """A method's estimates over all prevalences, and a large marker for the batch in hand."""
+    colour, marker = look(method)
+    line(ax, x, y, colour)
+    dots(ax, *now, colour, marker, 10)
+    label(ax, *now, method, colour, at)
+
+
+def cdfs(ax: Axes, fit: Estimate, mixture: Array) -> None:
+    frame(ax, "Four CDFs", SCORE, percent("share at or below"))
+    x, step = fit.thresholds.clip(-3, 3), 1 + len(fit.thresholds) // 300
+    for values, name, colour, width, where in [
+        (fit.negative_cdf, "negatives", NEGATIVE, 1.5, (0, 1, "left top")),
+        (fit.positive_cdf, "positives", POSITIVE, 1.5, (1, 0, "right bottom")),
+        (fit.batch_cdf, "batch", INK, 2.5, (0, 0.62, "left bottom")),
+        (mixture, "mixture", GREEN, 2.5, (0, 0.62, "left top")),
+    ]:
+        line(ax, np.r_[x[::step], 3], np.r_[values[::step], 1], colour, width)
+        label(ax, *where[:2], name, colour, where[2], relative=True)
+
+
+def pp_plot(ax: Axes, mixture: Array, batch: Array, largest_gap: bool = False) -> None:
+    frame(ax, "P-P plot", percent("mixture's CDF"), percent("batch's CDF"))
+    widest = np.argmax(abs(mixture - batch))
+    # Points that fall in the same pixel add time and nothing else.
+    _, kept = np.unique(((mixture + batch) * 250).round(), return_index=True)
+    line(ax, [0, 1], [0, 1], GREY, 1.3, "--")
+    line(ax, mixture[kept], batch[kept], INK)
+    if largest_gap:
+        line(ax, [mixture[widest]] * 2, [mixture[widest], batch[widest]], GREEN, 4)
+    else:
+        band(ax, mixture[kept], mixture[kept], batch[kept], GREEN, 0.4)

@@ -1,0 +1,98 @@
+"""The few marks that every picture is made of. They skip autoscaling: limits are fixed by `frame`."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Polygon
+from matplotlib.ticker import AutoLocator, NullLocator, StrMethodFormatter
+
+from qlib.plots.labels import label
+from qlib.plots.style import GREY, INK, SMALL, TEXT, look
+
+
+class Scale(NamedTuple):
+    name: str
+    low: float = 0
+    high: float = 1
+    form: str = "{x:g}"
+    ticks: Sequence[float] | dict[float, str] | None = None
+    log: bool = False
+
+
+def percent(name: str, high: float = 1.02) -> Scale:
+    return Scale(name, -0.02, high, "{x:.0%}", (0, 0.5, 1))
+
+
+def frame(ax: Axes, title: str, x: Scale, y: Scale) -> None:
+    """Set all that stays still. The axes' label records it, so a repeat costs nothing and a change shows."""
+    if ax.get_label() == (signature := repr((title, x, y))):
+        return
+    ax.set_label(signature)
+    ax.set_title(title, size=TEXT + 0.5, color=INK, loc="left", weight="bold", parse_math=False)
+    ax.set(xscale="log" if x.log else "linear", yscale="log" if y.log else "linear")
+    ax.set(xlim=(x.low, x.high), ylim=(y.low, y.high))
+    for axis, scale, side in [(ax.xaxis, x, "bottom"), (ax.yaxis, y, "left")]:
+        axis.set_label_text(scale.name, size=TEXT, color=INK, parse_math=False)
+        axis.set_minor_locator(NullLocator())
+        axis.set_major_locator(AutoLocator())
+        axis.set_major_formatter(StrMethodFormatter(scale.form))
+        ax.spines[side].set_visible(scale.ticks != ())
+        if isinstance(scale.ticks, dict):
+            axis.set_ticks(list(scale.ticks), list(scale.ticks.values()), parse_math=False)
+        elif scale.ticks is not None:
+            axis.set_ticks(scale.ticks)
+
+
+def line(
+    ax: Axes, x: Any, y: Any, colour: str = INK, width: float = 2, dashes: str = "-", **more: Any
+) -> Any:
+    return ax.add_artist(Line2D(x, y, linewidth=width, linestyle=dashes, color=colour, **more))
+
+
+def dots(ax: Axes, x: Any, y: Any, colour: str = INK, marker: str = "o", size: float = 9, **more: Any) -> Any:
+    return line(ax, np.ravel(x), np.ravel(y), colour, dashes="", marker=marker, markersize=size, **more)
+
+
+def rule(
+    ax: Axes, x: float | None = None, y: float | None = None, colour: str = GREY, dashes: str = "--"
+) -> Any:
+    """A vertical line at x, or a horizontal one at y."""
+    ends = ([x, x], ax.get_ylim()) if y is None else (ax.get_xlim(), [y, y])
+    return line(ax, *ends, colour, 1.3, dashes)
+
+
+def band(ax: Axes, x: Any, low: Any, high: Any, colour: str, alpha: float = 0.25) -> Any:
+    x, low, high = np.broadcast_arrays(x, low, high)
+    outline = np.column_stack([np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]])])
+    return ax.add_artist(Polygon(outline, facecolor=colour, alpha=alpha, linewidth=0))
+
+
+def bars(ax: Axes, edges: Any, heights: Any, colour: str, alpha: float = 1) -> Any:
+    """A whole histogram as one shape."""
+    return band(ax, np.repeat(edges, 2)[1:-1], 0, np.repeat(heights, 2), colour, alpha)
+
+
+def segments(ax: Axes, x: Any, y: Any, colour: str = INK, width: float = 2, **more: Any) -> Any:
+    """Many separate lines as one artist: a column of `x` and `y` for each."""
+    x, y = (np.vstack([a, np.full(a.shape[1], np.nan)]).T.ravel() for a in np.broadcast_arrays(x, y))
+    return line(ax, x, y, colour, width, solid_capstyle="butt", **more)
+
+
+def curve(
+    ax: Axes, x: Any, y: Any, method: str, name_at: int = -1, at: str = "right bottom", every: int = 1
+) -> Any:
+    """A method's line in its own colour and marker, with its name beside the point `name_at`."""
+    colour, marker = look(method)
+    label(ax, x[name_at], y[name_at], method, colour, at)
+    return line(ax, x, y, colour, marker=marker, markersize=6, markevery=every)
+
+
+def ranking(ax: Axes, title: str, scale: Scale, values: dict[str, float], form: str, rows: int = 0) -> None:
+    """Named horizontal bars, top to bottom."""
+    frame(ax, title, scale, Scale("", max(rows, len(values)) - 0.4, -0.6, ticks=()))
+    for row, (name, value) in enumerate(values.items()):
+        line(ax, [scale.low, value], [row, row], look(name)[0], 11, solid_capstyle="butt")
+        label(ax, value, row, f"{name}  {form.format(value)}", INK, "left center", SMALL)
