@@ -13,11 +13,18 @@ def _shares(rng: np.random.Generator, count: int) -> Array:
 
 @exercise(
     lambda rng: (rng.integers(0, 4, 4), _shares(rng, 4) / 4, _shares(rng, 4) / 4, *_shares(rng, 1)),
-    ["One word's push is np.log(in_positive / in_negative).", "Multiply each push by its count, sum, and add the log of the prior odds."],
+    [
+        "One word's push is np.log(in_positive / in_negative).",
+        "Multiply each push by its count, sum, and add the log of the prior odds.",
+    ],
     {
         "You left out the prior.": lambda n, a, b, p: n @ np.log(a / b),
-        "The prior enters as odds: log(prior / (1 - prior)).": lambda n, a, b, p: np.log(p) + n @ np.log(a / b),
-        "A word pushes once for each time that it occurs.": lambda n, a, b, p: np.log(p / (1 - p)) + np.log(a / b).sum(),
+        "The prior enters as odds: log(prior / (1 - prior)).": lambda n, a, b, p: (
+            np.log(p) + n @ np.log(a / b)
+        ),
+        "A word pushes once for each time that it occurs.": lambda n, a, b, p: (
+            np.log(p / (1 - p)) + np.log(a / b).sum()
+        ),
     },
 )
 def log_odds(counts: Array, in_positive: Array, in_negative: Array, prior: float) -> float:
@@ -27,9 +34,14 @@ def log_odds(counts: Array, in_positive: Array, in_negative: Array, prior: float
 
 @exercise(
     lambda rng: tuple((rng.choice([-5, -1000]) + rng.normal(size=2)).round(1)),
-    ["exp(-1000) is 0 to a computer, but only the difference of the two logs matters.", "With d = log_positive - log_negative, the posterior is 1 / (1 + exp(-d))."],
+    [
+        "exp(-1000) is 0 to a computer, but only the difference of the two logs matters.",
+        "With d = log_positive - log_negative, the posterior is 1 / (1 + exp(-d)).",
+    ],
     {
-        "Both exponentials underflowed to 0: subtract the logs first.": lambda a, b: np.exp(a) / (np.exp(a) + np.exp(b)),
+        "Both exponentials underflowed to 0: subtract the logs first.": lambda a, b: (
+            np.exp(a) / (np.exp(a) + np.exp(b))
+        ),
         "That is the probability of the negative class.": lambda a, b: expit(b - a),
         "Those are the odds: the probability is odds / (1 + odds).": lambda a, b: np.exp(a - b),
     },
@@ -39,13 +51,25 @@ def posterior(log_positive: float, log_negative: float) -> float:
 
 
 @exercise(
-    lambda rng: (-_shares(rng, 1)[0], round(rng.normal(), 1), rng.normal(0, 3, 6).round(1), rng.permutation(6) % 2),
-    ["Equation 8 gives p for every score at once.", "np.where(labels == 1, p, 1 - p) is the probability given to the truth."],
+    lambda rng: (
+        -_shares(rng, 1)[0],
+        round(rng.normal(), 1),
+        rng.normal(0, 3, 6).round(1),
+        rng.permutation(6) % 2,
+    ),
+    [
+        "Equation 8 gives p for every score at once.",
+        "np.where(labels == 1, p, 1 - p) is the probability given to the truth.",
+    ],
     {
-        "In equation 8 the exponent is +(A x + B), so A is negative.": lambda A, B, x, y: sigmoid_loss(-A, -B, x, y),
+        "In equation 8 the exponent is +(A x + B), so A is negative.": lambda A, B, x, y: sigmoid_loss(
+            -A, -B, x, y
+        ),
         "Take the mean, not the sum.": lambda A, B, x, y: len(x) * sigmoid_loss(A, B, x, y),
         "That is the log-likelihood: the loss is its negative.": lambda A, B, x, y: -sigmoid_loss(A, B, x, y),
-        "Negatives count too, each by -log(1 - p).": lambda A, B, x, y: np.mean(y * np.logaddexp(0, A * x + B)),
+        "Negatives count too, each by -log(1 - p).": lambda A, B, x, y: np.mean(
+            y * np.logaddexp(0, A * x + B)
+        ),
     },
 )
 def sigmoid_loss(A: float, B: float, scores: Array, labels: Array) -> float:
@@ -55,7 +79,10 @@ def sigmoid_loss(A: float, B: float, scores: Array, labels: Array) -> float:
 
 @exercise(
     lambda rng: (np.r_[0.9, _shares(rng, 9)], rng.permutation(10) % 2),
-    ["`p > 0.5` picks the items. (There is always at least one.)", "Compare the mean of p with the mean of the labels, on those items only."],
+    [
+        "`p > 0.5` picks the items. (There is always at least one.)",
+        "Compare the mean of p with the mean of the labels, on those items only.",
+    ],
     {
         "Use only the items with p above 0.5.": lambda p, y: p.mean() - y.mean(),
         "The sign is reversed: stated minus observed.": lambda p, y: -overconfidence(p, y),
@@ -68,7 +95,10 @@ def overconfidence(p: Array, labels: Array) -> float:
 
 @exercise(
     lambda rng: (_shares(rng, 3), _shares(rng, 3), *_shares(rng, 1)),
-    ["Weight each density by its class's prior: prior, and 1 - prior.", "Divide the positive class's weight by the sum of the two."],
+    [
+        "Weight each density by its class's prior: prior, and 1 - prior.",
+        "Divide the positive class's weight by the sum of the two.",
+    ],
     {
         "You left out the prior, which matters most for rare topics.": lambda a, b, p: a / (a + b),
         "Those are the odds: divide by the sum of both weights.": lambda a, b, p: a * p / (b * (1 - p)),
@@ -81,11 +111,16 @@ def bayes_rule(positive_density: Array, negative_density: Array, prior: float) -
 
 @exercise(
     lambda rng: (rng.normal(0, 5, 5).round(1), round(rng.normal(), 1), *_shares(rng, 2)),
-    ["np.where(scores < middle, low, high) gives each score its slope.", "Multiply by (scores - middle), then apply 1 / (1 + exp(-z))."],
+    [
+        "np.where(scores < middle, low, high) gives each score its slope.",
+        "Multiply by (scores - middle), then apply 1 / (1 + exp(-z)).",
+    ],
     {
         "The two slopes have changed sides.": lambda x, m, a, b: two_slopes(x, m, b, a),
         "The slope changes at `middle`, not at 0.": lambda x, m, a, b: expit(np.where(x < 0, a, b) * (x - m)),
-        "Those are log-odds: turn them into probabilities.": lambda x, m, a, b: np.where(x < m, a, b) * (x - m),
+        "Those are log-odds: turn them into probabilities.": lambda x, m, a, b: (
+            np.where(x < m, a, b) * (x - m)
+        ),
     },
 )
 def two_slopes(scores: Array, middle: float, low: float, high: float) -> Array:
@@ -95,7 +130,10 @@ def two_slopes(scores: Array, middle: float, low: float, high: float) -> Array:
 
 @exercise(
     lambda rng: (_shares(rng, 5), *_shares(rng, 2)),
-    ["Weight p by guess / old, and 1 - p by (1 - guess) / (1 - old).", "Divide the first weight by the sum of both, then take the mean."],
+    [
+        "Weight p by guess / old, and 1 - p by (1 - guess) / (1 - old).",
+        "Divide the first weight by the sum of both, then take the mean.",
+    ],
     {
         "That is PCC: restate the probabilities for the guess first.": lambda p, o, g: p.mean(),
         "Reweight the negative class too, then divide by the sum.": lambda p, o, g: np.mean(p * g / o),
@@ -110,9 +148,14 @@ def em_step(p: Array, old: float, guess: float) -> float:
 
 @exercise(
     lambda rng: tuple(_shares(rng, 2)),
-    ["The restated probability is 0.5 where p * new / old = (1 - p) * (1 - new) / (1 - old).", "So the odds p / (1 - p) must equal old * (1 - new) / (new * (1 - old))."],
+    [
+        "The restated probability is 0.5 where p * new / old = (1 - p) * (1 - new) / (1 - old).",
+        "So the odds p / (1 - p) must equal old * (1 - new) / (new * (1 - old)).",
+    ],
     {
-        "It moves the other way: rarer positives call for a higher threshold.": lambda o, n: new_threshold(n, o),
+        "It moves the other way: rarer positives call for a higher threshold.": lambda o, n: new_threshold(
+            n, o
+        ),
         "Those are the odds: turn them into a probability.": lambda o, n: o * (1 - n) / (n * (1 - o)),
         "That holds only when the old prevalence is 0.5.": lambda o, n: 1 - n,
     },

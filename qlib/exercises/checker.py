@@ -90,7 +90,9 @@ def _judge(task: Exercise, attempt: Callable, rng: np.random.Generator) -> tuple
         if _is_stub(attempt):
             return "not attempted", "Replace the ... with your code, and run the cell again."
         return "wrong", "Your function gives nothing back. End it with a return line."
-    misses = [(case, got) for case, got in zip(cases, answers, strict=True) if not _same(got, task.solution(*case))]
+    misses = [
+        (case, got) for case, got in zip(cases, answers, strict=True) if not _same(got, task.solution(*case))
+    ]
     if not misses:
         return "right", f"It agrees with ours on {len(cases)} fresh inputs."
     case, got = misses[0]

@@ -16,11 +16,23 @@ def _rates(rng: np.random.Generator) -> tuple[float, float]:
 
 @exercise(
     lambda rng: (_scores(rng, 1), _scores(rng, -0.7)),
-    ["`positives > 0` is an array of True and False.", "The mean of such an array is the share that is True."],
+    [
+        "`positives > 0` is an array of True and False.",
+        "The mean of such an array is the share that is True.",
+    ],
     {
-        "Your second number is the true-negative rate: FPR counts the negatives that ARE flagged.": lambda p, n: (np.mean(p > 0), np.mean(n <= 0)),
-        "Those are counts: divide each by the size of its own class.": lambda p, n: (np.sum(p > 0), np.sum(n > 0)),
-        "A score of exactly 0 is not flagged: use >, not >=.": lambda p, n: (np.mean(p >= 0), np.mean(n >= 0)),
+        "Your second number is the true-negative rate: FPR counts the negatives that ARE flagged.": lambda p, n: (
+            np.mean(p > 0),
+            np.mean(n <= 0),
+        ),
+        "Those are counts: divide each by the size of its own class.": lambda p, n: (
+            np.sum(p > 0),
+            np.sum(n > 0),
+        ),
+        "A score of exactly 0 is not flagged: use >, not >=.": lambda p, n: (
+            np.mean(p >= 0),
+            np.mean(n >= 0),
+        ),
         "Return TPR first, then FPR.": lambda p, n: (np.mean(n > 0), np.mean(p > 0)),
     },
 )
@@ -30,7 +42,10 @@ def rates(positives: Array, negatives: Array) -> tuple[float, float]:
 
 @exercise(
     _rates,
-    ["Set the misses, p * (1 - tpr), equal to the false alarms, (1 - p) * fpr.", "Gather the terms in p: p * (1 - tpr + fpr) = fpr."],
+    [
+        "Set the misses, p * (1 - tpr), equal to the false alarms, (1 - p) * fpr.",
+        "Gather the terms in p: p * (1 - tpr + fpr) = fpr.",
+    ],
     {
         "You used TPR where the miss rate, 1 - TPR, belongs.": lambda t, f: f / (f + t),
         "That is the share of negatives at the balance.": lambda t, f: (1 - t) / (1 - t + f),
@@ -43,7 +58,10 @@ def break_even(tpr: float, fpr: float) -> float:
 
 @exercise(
     lambda rng: (round(rng.random(), 2), *_rates(rng)),
-    ["Subtract FPR, then divide by the gap between the two rates.", "np.clip(x, 0, 1) keeps x between 0 and 1."],
+    [
+        "Subtract FPR, then divide by the gap between the two rates.",
+        "np.clip(x, 0, 1) keeps x between 0 and 1.",
+    ],
     {
         "You did not clip to the range 0 to 1.": lambda s, t, f: (s - f) / (t - f),
         "You clipped at 0, but not at 1.": lambda s, t, f: max((s - f) / (t - f), 0),
@@ -57,11 +75,16 @@ def adjusted_count(flagged: float, tpr: float, fpr: float) -> float:
 
 @exercise(
     lambda rng: (round(rng.uniform(0.05, 0.5), 2), *_rates(rng), round(rng.uniform(0.45, 0.95), 2)),
-    ["First find the share that really gets flagged, with the true TPR.", "Then apply equation 2 with the measured TPR, and subtract p."],
+    [
+        "First find the share that really gets flagged, with the true TPR.",
+        "Then apply equation 2 with the measured TPR, and subtract p.",
+    ],
     {
         "That is AC's estimate: subtract the truth.": lambda p, t, f, m: p * (t - f) / (m - f),
         "The true and the measured TPR have changed places.": lambda p, t, f, m: p * (m - f) / (t - f) - p,
-        "The sign is reversed: return the estimate minus the truth.": lambda p, t, f, m: p - p * (t - f) / (m - f),
+        "The sign is reversed: return the estimate minus the truth.": lambda p, t, f, m: (
+            p - p * (t - f) / (m - f)
+        ),
     },
 )
 def ac_error(p: float, tpr: float, fpr: float, measured_tpr: float) -> float:
@@ -89,11 +112,18 @@ def _crossing_cdfs(rng: np.random.Generator) -> tuple[Array, Array]:
 
 @exercise(
     _crossing_cdfs,
-    ["At each point, the curve is abs(y - x) away from the diagonal.", "np.trapezoid(heights, x) adds up the strips."],
+    [
+        "At each point, the curve is abs(y - x) away from the diagonal.",
+        "np.trapezoid(heights, x) adds up the strips.",
+    ],
     {
-        "Area above and below the diagonal cancelled: take abs() of each gap first.": lambda x, y: np.trapezoid(y - x, x),
+        "Area above and below the diagonal cancelled: take abs() of each gap first.": lambda x, y: (
+            np.trapezoid(y - x, x)
+        ),
         "That is the largest gap, the KS statistic.": lambda x, y: np.max(abs(y - x)),
-        "The points are unevenly spaced: weight each gap by its width along x.": lambda x, y: np.mean(abs(y - x)),
+        "The points are unevenly spaced: weight each gap by its width along x.": lambda x, y: np.mean(
+            abs(y - x)
+        ),
         "That is the area under the curve, not between it and the diagonal.": lambda x, y: np.trapezoid(y, x),
     },
 )
@@ -106,12 +136,21 @@ def _divergence(p: float, x: float, log: np.ufunc = np.log2) -> float:
 
 
 @exercise(
-    lambda rng: (round(rng.uniform(0.05, 0.95), 2), rng.choice([0, 1, 0.2, 0.45, 0.7]), rng.integers(50, 500)),
-    ["Back off first: np.clip(x, 0.5 / size, 1 - 0.5 / size).", "CE(p, x) - CE(p, p) is p log2(p / x) + (1 - p) log2((1 - p) / (1 - x))."],
+    lambda rng: (
+        round(rng.uniform(0.05, 0.95), 2),
+        rng.choice([0, 1, 0.2, 0.45, 0.7]),
+        rng.integers(50, 500),
+    ),
+    [
+        "Back off first: np.clip(x, 0.5 / size, 1 - 0.5 / size).",
+        "CE(p, x) - CE(p, p) is p log2(p / x) + (1 - p) log2((1 - p) / (1 - x)).",
+    ],
     {
         "An estimate of 0 or 1 must back off by half an item.": lambda p, x, n: _divergence(p, x),
         "Use logarithms to base 2.": lambda p, x, n: _divergence(p, np.clip(x, 0.5 / n, 1 - 0.5 / n), np.log),
-        "Subtract CE(p, p), so that a perfect estimate scores 0.": lambda p, x, n: cross_entropy(p, x, n) + 1 - _divergence(p, 0.5),
+        "Subtract CE(p, p), so that a perfect estimate scores 0.": lambda p, x, n: (
+            cross_entropy(p, x, n) + 1 - _divergence(p, 0.5)
+        ),
     },
 )
 def cross_entropy(p: float, x: float, size: int) -> float:
@@ -120,8 +159,15 @@ def cross_entropy(p: float, x: float, size: int) -> float:
 
 
 @exercise(
-    lambda rng: (rng.integers(100, 900), rng.integers(100, 900), rng.choice([0.125, 0.25, 0.375, 0.625, 0.75])),
-    ["The positives allow a batch of at most positives / p.", "The negatives set a limit too. Take the smaller, and round down."],
+    lambda rng: (
+        rng.integers(100, 900),
+        rng.integers(100, 900),
+        rng.choice([0.125, 0.25, 0.375, 0.625, 0.75]),
+    ),
+    [
+        "The positives allow a batch of at most positives / p.",
+        "The negatives set a limit too. Take the smaller, and round down.",
+    ],
     {
         "The negatives can run out first.": lambda a, b, p: int(a / p),
         "The scarcer class sets the limit: take the smaller.": lambda a, b, p: int(max(a / p, b / (1 - p))),
@@ -139,10 +185,17 @@ def _sweep(rng: np.random.Generator) -> tuple[Array, Array, Array]:
 
 @exercise(
     _sweep,
-    ["Equation 2 works on whole arrays at once.", "`estimates[tpr - fpr > 0.25]` keeps the trustworthy ones."],
+    [
+        "Equation 2 works on whole arrays at once.",
+        "`estimates[tpr - fpr > 0.25]` keeps the trustworthy ones.",
+    ],
     {
-        "Leave out the thresholds where TPR - FPR is 1/4 or less.": lambda s, t, f: np.median((s - f) / (t - f)),
-        "That is the mean, which one wild threshold can drag away.": lambda s, t, f: np.mean(((s - f) / (t - f))[t - f > 0.25]),
+        "Leave out the thresholds where TPR - FPR is 1/4 or less.": lambda s, t, f: np.median(
+            (s - f) / (t - f)
+        ),
+        "That is the mean, which one wild threshold can drag away.": lambda s, t, f: np.mean(
+            ((s - f) / (t - f))[t - f > 0.25]
+        ),
     },
 )
 def median_sweep(flagged: Array, tpr: Array, fpr: Array) -> float:
@@ -152,10 +205,15 @@ def median_sweep(flagged: Array, tpr: Array, fpr: Array) -> float:
 
 @exercise(
     lambda rng: (rng.beta(4, 9, 200), rng.choice([0.8, 0.9, 0.95])),
-    ["What is left out, 1 - level, is shared between two tails.", "np.quantile(draws, q) takes q as a fraction."],
+    [
+        "What is left out, 1 - level, is shared between two tails.",
+        "np.quantile(draws, q) takes q as a fraction.",
+    ],
     {
         "Each tail gets half of 1 - level.": lambda d, c: np.quantile(d, [1 - c, c]),
-        "np.percentile wants 0 to 100: use np.quantile.": lambda d, c: np.percentile(d, [(1 - c) / 2, (1 + c) / 2]),
+        "np.percentile wants 0 to 100: use np.quantile.": lambda d, c: np.percentile(
+            d, [(1 - c) / 2, (1 + c) / 2]
+        ),
     },
 )
 def middle_range(draws: Array, level: float) -> tuple[float, float]:
@@ -165,10 +223,17 @@ def middle_range(draws: Array, level: float) -> tuple[float, float]:
 
 @exercise(
     lambda rng: (rng.normal(size=12).round(2) + 0.001, rng.choice([2, 3, 4]), *_rates(rng)),
-    ["`scores.reshape(-1, size)` gives a row for each window.", "Take `(rows > 0).mean(axis=1)`, then apply equation 2 and clip."],
+    [
+        "`scores.reshape(-1, size)` gives a row for each window.",
+        "Take `(rows > 0).mean(axis=1)`, then apply equation 2 and clip.",
+    ],
     {
-        "Those are raw counts: correct them with equation 2.": lambda s, n, t, f: (s.reshape(-1, n) > 0).mean(1),
-        "You did not clip to the range 0 to 1.": lambda s, n, t, f: ((s.reshape(-1, n) > 0).mean(1) - f) / (t - f),
+        "Those are raw counts: correct them with equation 2.": lambda s, n, t, f: (s.reshape(-1, n) > 0).mean(
+            1
+        ),
+        "You did not clip to the range 0 to 1.": lambda s, n, t, f: (
+            ((s.reshape(-1, n) > 0).mean(1) - f) / (t - f)
+        ),
     },
 )
 def track(scores: Array, size: int, tpr: float, fpr: float) -> Array:

@@ -26,13 +26,17 @@ class Prediction(Live):
         self.choices = widgets.RadioButtons(options=list(self.replies), value=None, layout={"width": "auto"})
         self.reply = widgets.HTML().add_class("qlib-says")
         self.choices.observe(self._answer, "value")
-        super().__init__(question["ask"], widgets.HTML(self.heading).add_class("qlib-says"), self.choices, self.reply)
+        super().__init__(
+            question["ask"], widgets.HTML(self.heading).add_class("qlib-says"), self.choices, self.reply
+        )
 
     def _answer(self, change: Any) -> None:
         self.reply.value = f'<div role="status">{self.replies.get(change.new, "")}</div>'
 
     def still(self) -> dict[str, Any]:
-        folded = (f"<details><summary>{escape(c)}</summary><p>{r}</p></details>" for c, r in self.replies.items())
+        folded = (
+            f"<details><summary>{escape(c)}</summary><p>{r}</p></details>" for c, r in self.replies.items()
+        )
         return {"text/html": f"<p>{self.heading}</p>{''.join(folded)}"}
 
 
