@@ -2,7 +2,7 @@
 
 from qlib import calibrate, metrics, quantify
 from qlib.checks import EstimateWarning
-from qlib.data.corpora import load_task, synthetic_task, text_task
+from qlib.data.corpora import load_task, reuters_topics, synthetic_task, text_task
 from qlib.data.tables import read_table
 from qlib.experiments.sampling import train
 from qlib.naive_bayes import NaiveBayes, posterior
@@ -18,6 +18,7 @@ __all__ = [
     "posterior",
     "quantify",
     "read_table",
+    "reuters_topics",
     "synthetic_task",
     "text_task",
     "train",
