@@ -58,8 +58,8 @@ def posterior(log_positive: float, log_negative: float) -> float:
         rng.permutation(6) % 2,
     ),
     [
-        "Equation 8 gives p for every score at once.",
-        "np.where(labels == 1, p, 1 - p) is the probability given to the truth.",
+        "Equation 8 gives q for every score at once.",
+        "np.where(labels == 1, q, 1 - q) is the probability given to the truth.",
     ],
     {
         "In equation 8 the exponent is +(A x + B), so A is negative.": lambda A, B, x, y: sigmoid_loss(
@@ -67,30 +67,30 @@ def posterior(log_positive: float, log_negative: float) -> float:
         ),
         "Take the mean, not the sum.": lambda A, B, x, y: len(x) * sigmoid_loss(A, B, x, y),
         "That is the log-likelihood: the loss is its negative.": lambda A, B, x, y: -sigmoid_loss(A, B, x, y),
-        "Negatives count too, each by -log(1 - p).": lambda A, B, x, y: np.mean(
+        "Negatives count too, each by -log(1 - q).": lambda A, B, x, y: np.mean(
             y * np.logaddexp(0, A * x + B)
         ),
     },
 )
 def sigmoid_loss(A: float, B: float, scores: Array, labels: Array) -> float:
-    p = 1 / (1 + np.exp(A * scores + B))
-    return -np.mean(np.log(np.where(labels == 1, p, 1 - p)))
+    q = 1 / (1 + np.exp(A * scores + B))
+    return -np.mean(np.log(np.where(labels == 1, q, 1 - q)))
 
 
 @exercise(
     lambda rng: (np.r_[0.9, _shares(rng, 9)], rng.permutation(10) % 2),
     [
-        "`p > 0.5` picks the items. (There is always at least one.)",
-        "Compare the mean of p with the mean of the labels, on those items only.",
+        "`q > 0.5` picks the items. (There is always at least one.)",
+        "Compare the mean of q with the mean of the labels, on those items only.",
     ],
     {
-        "Use only the items with p above 0.5.": lambda p, y: p.mean() - y.mean(),
-        "The sign is reversed: stated minus observed.": lambda p, y: -overconfidence(p, y),
+        "Use only the items with q above 0.5.": lambda q, y: q.mean() - y.mean(),
+        "The sign is reversed: stated minus observed.": lambda q, y: -overconfidence(q, y),
     },
 )
-def overconfidence(p: Array, labels: Array) -> float:
-    flagged = p > 0.5
-    return p[flagged].mean() - labels[flagged].mean()
+def overconfidence(q: Array, labels: Array) -> float:
+    flagged = q > 0.5
+    return q[flagged].mean() - labels[flagged].mean()
 
 
 @exercise(
@@ -100,8 +100,8 @@ def overconfidence(p: Array, labels: Array) -> float:
         "Divide the positive class's weight by the sum of the two.",
     ],
     {
-        "You left out the prior, which matters most for rare topics.": lambda a, b, p: a / (a + b),
-        "Those are the odds: divide by the sum of both weights.": lambda a, b, p: a * p / (b * (1 - p)),
+        "You left out the prior, which matters most for rare topics.": lambda a, b, q: a / (a + b),
+        "Those are the odds: divide by the sum of both weights.": lambda a, b, q: a * q / (b * (1 - q)),
     },
 )
 def bayes_rule(positive_density: Array, negative_density: Array, prior: float) -> Array:
@@ -131,26 +131,26 @@ def two_slopes(scores: Array, middle: float, low: float, high: float) -> Array:
 @exercise(
     lambda rng: (_shares(rng, 5), *_shares(rng, 2)),
     [
-        "Weight p by guess / old, and 1 - p by (1 - guess) / (1 - old).",
+        "Weight q by guess / old, and 1 - q by (1 - guess) / (1 - old).",
         "Divide the first weight by the sum of both, then take the mean.",
     ],
     {
-        "That is PCC: restate the probabilities for the guess first.": lambda p, o, g: p.mean(),
-        "Reweight the negative class too, then divide by the sum.": lambda p, o, g: np.mean(p * g / o),
-        "Divide out the old prevalence before you multiply in the guess.": lambda p, o, g: em_step(p, 0.5, g),
-        "The old prevalence and the guess have changed places.": lambda p, o, g: em_step(p, g, o),
+        "That is PCC: restate the probabilities for the guess first.": lambda q, o, g: q.mean(),
+        "Reweight the negative class too, then divide by the sum.": lambda q, o, g: np.mean(q * g / o),
+        "Divide out the old prevalence before you multiply in the guess.": lambda q, o, g: em_step(q, 0.5, g),
+        "The old prevalence and the guess have changed places.": lambda q, o, g: em_step(q, g, o),
     },
 )
-def em_step(p: Array, old: float, guess: float) -> float:
-    positive, negative = p * guess / old, (1 - p) * (1 - guess) / (1 - old)
+def em_step(q: Array, old: float, guess: float) -> float:
+    positive, negative = q * guess / old, (1 - q) * (1 - guess) / (1 - old)
     return np.mean(positive / (positive + negative))
 
 
 @exercise(
     lambda rng: tuple(_shares(rng, 2)),
     [
-        "The restated probability is 0.5 where p * new / old = (1 - p) * (1 - new) / (1 - old).",
-        "So the odds p / (1 - p) must equal old * (1 - new) / (new * (1 - old)).",
+        "The restated probability is 0.5 where q * new / old = (1 - q) * (1 - new) / (1 - old).",
+        "So the odds q / (1 - q) must equal old * (1 - new) / (new * (1 - old)).",
     ],
     {
         "It moves the other way: rarer positives call for a higher threshold.": lambda o, n: new_threshold(

@@ -21,7 +21,7 @@ def _rates(rng: np.random.Generator) -> tuple[float, float]:
         "The mean of such an array is the share that is True.",
     ],
     {
-        "Your second number is the true-negative rate: FPR counts the negatives that ARE flagged.": lambda p, n: (
+        "That is the true-negative rate: FPR counts the negatives that ARE flagged.": lambda p, n: (
             np.mean(p > 0),
             np.mean(n <= 0),
         ),
@@ -142,7 +142,7 @@ def _divergence(p: float, x: float, log: np.ufunc = np.log2) -> float:
         rng.integers(50, 500),
     ),
     [
-        "Back off first: np.clip(x, 0.5 / size, 1 - 0.5 / size).",
+        "Back off first: x = np.clip(estimate, 0.5 / size, 1 - 0.5 / size).",
         "CE(p, x) - CE(p, p) is p log2(p / x) + (1 - p) log2((1 - p) / (1 - x)).",
     ],
     {
@@ -153,8 +153,8 @@ def _divergence(p: float, x: float, log: np.ufunc = np.log2) -> float:
         ),
     },
 )
-def cross_entropy(p: float, x: float, size: int) -> float:
-    x = np.clip(x, 0.5 / size, 1 - 0.5 / size)
+def cross_entropy(p: float, estimate: float, size: int) -> float:
+    x = np.clip(estimate, 0.5 / size, 1 - 0.5 / size)
     return p * np.log2(p / x) + (1 - p) * np.log2((1 - p) / (1 - x))
 
 

@@ -34,11 +34,16 @@ def _one_topic(number: int, ax: Axes, task: Task) -> str:
     scores, labels = odds.train, odds.train_labels
     if number == 2:
         plots.by_class(ax, title, plots.log_odds_scale(scores, labels, 3), scores, labels, 60, 0.3)
-        return f"{task.name}'s median log-odds are {np.median(scores[labels]):+.0f} and {np.median(scores[~labels]):+.0f}"
+        high, low = np.median(scores[labels]), np.median(scores[~labels])
+        return f"{task.name}'s median log-odds are {high:+.0f} and {low:+.0f}"
     x = plots.observed_posterior(ax, title, scores, labels, reach=3 if number == 3 else 1)
+    line(ax, x, posterior(x), look("raw")[0], 1.3)
+    label(ax, 0, 0.9, "naive Bayes says", look("raw")[0], "right top")
     if number == 3:
-        return f"{np.sum(labels & (scores < -100))} of {np.sum(scores < -100):,} stories below −100 are {task.name}"
+        far = labels[scores < -100]
+        return f"{far.sum()} of {len(far):,} stories below −100 are {task.name}"
     line(ax, x, (fit := sigmoid(scores, labels))(x), GREEN, 2.5)
+    label(ax, 0, 0.7, "the sigmoid", GREEN, "right top")
     return f"{task.name} has A = {fit.A:.3f}, B = {fit.B:.2f}"
 
 
@@ -93,9 +98,11 @@ def topics(method: str = "sigmoid") -> Panel:
             dots(ax, raw.training_positives[i], values[i], INK, size=13, markerfacecolor="none")
             label(ax, raw.training_positives[i], values[i], topic, INK, "right bottom")
         return (
-            f"MSE falls on {np.sum(new.mse < raw.mse)} of 90 topics. Macro F1 goes from {raw.f1.mean():.2f} to {new.f1.mean():.2f}, "
-            f"and micro F1 from {raw.micro_f1:.2f} to {new.micro_f1:.2f}. For {topic}: MSE {raw.mse[i]:.4f} to {new.mse[i]:.4f}, "
-            f"F1 {raw.f1[i]:.3f} to {new.f1[i]:.3f}, stories flagged {raw.flagged[i]} to {new.flagged[i]}."
+            f"MSE falls on {np.sum(new.mse < raw.mse)} of 90 topics. "
+            f"Macro F1 goes from {raw.f1.mean():.2f} to {new.f1.mean():.2f}, "
+            f"and micro F1 from {raw.micro_f1:.2f} to {new.micro_f1:.2f}. For {topic}: "
+            f"MSE {raw.mse[i]:.4f} to {new.mse[i]:.4f}, F1 {raw.f1[i]:.3f} to {new.f1[i]:.3f}, "
+            f"stories flagged {raw.flagged[i]} to {new.flagged[i]}."
         )
 
     return Panel("topics", draw, topic=choice("Topic", "corn", names))

@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 
-import numpy as np
 from matplotlib.axes import Axes
 
 from qlib.calibrate import METHODS, Sigmoid, sigmoid
@@ -37,8 +36,9 @@ def calibration(task: str | Task = "earn") -> Panel:
             else:
                 plots.reliability_diagram(ax, title, reliability(p, y), method)
         return (
-            f"The fit is A = {fit.A:.2f}, B = {fit.B:.2f}. On the test documents, MSE goes from {mse(raw, y):.4f} "
-            f"to {mse(repaired, y):.4f}, and F1 from {f1(raw > 0.5, y):.3f} to {f1(repaired > 0.5, y):.3f}."
+            f"The fit is A = {fit.A:.2f}, B = {fit.B:.2f}. On the test documents, "
+            f"MSE goes from {mse(raw, y):.4f} to {mse(repaired, y):.4f}, "
+            f"and F1 from {f1(raw > 0.5, y):.3f} to {f1(repaired > 0.5, y):.3f}."
         )
 
     return Panel(
@@ -73,24 +73,7 @@ def sigmoid_by_hand(task: str | Task = "earn") -> Panel:
         label(curves, 0, 0.9, "the fit", GREEN, "left top", relative=True)
         return f"{said} The fit, A = {fit.A:.3f} and B = {fit.B:.2f}, reaches {loss:.3f}."
 
-    slopes = (
-        -1,
-        -0.7,
-        -0.5,
-        -0.4,
-        -0.3,
-        -0.2,
-        -0.15,
-        -0.12,
-        -0.1,
-        -0.08,
-        -0.06,
-        -0.05,
-        -0.04,
-        -0.03,
-        -0.02,
-        -0.01,
-    )
+    slopes = [-hundredths / 100 for hundredths in (100, 70, 50, 40, 30, 20, 15, 12, 10, 8, 6, 5, 4, 3, 2, 1)]
     controls = {"A": steps("A (slope)", -1, slopes), "B": slider("B (shift)", 0, -4, 8, 0.25, ".2f")}
     return Panel(
         "sigmoid-by-hand",
@@ -125,8 +108,9 @@ def calibrators(task: str | Task = "earn") -> Panel:
         plots.reliability_diagram(right, "On the test documents", reliability(p, y), method)
         best = min(tested, key=lambda name: mse(tested[name], y))
         return (
-            f"With {odds.train_labels.sum():,} training positives, {method} has MSE {mse(p, y):.4f}, log loss "
-            f"{log_loss(p, y):.4f} and F1 {f1(p > 0.5, y):.3f}. The lowest MSE here is {mse(tested[best], y):.4f}, by {best}."
+            f"Training positives: {odds.train_labels.sum():,}. Here {method} has MSE {mse(p, y):.4f}, "
+            f"log loss {log_loss(p, y):.4f} and F1 {f1(p > 0.5, y):.3f}. "
+            f"The lowest MSE is {mse(tested[best], y):.4f}, by {best}."
         )
 
     return Panel(

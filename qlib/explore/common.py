@@ -18,7 +18,7 @@ def as_task(task: str | Task, separation: float = 0.4) -> Task:
 
 
 def task_choice(task: str | Task, among: Sequence[str] | None = None, label: str = "Task") -> Any:
-    """A chooser over `among` (by default every bundled task), or over just `task` if it is not one of them."""
+    """A chooser over `among` (by default every bundled task), or just `task` if it is none of them."""
     among = among or [*reuters_topics(), "subjectivity"]
     return choice(label, task, among if task in among else [(as_task(task).name, task)])
 

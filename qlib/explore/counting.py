@@ -130,7 +130,8 @@ def correction(task: str | Task = "subjectivity") -> Panel:
         said = f"The truth is {p:.0%}. CC says {counted:.0%}, and AC moves that to {fit.prevalence:.0%}."
         if fit.fell_back:
             return said
-        return f"{said} TPR − FPR is {tpr - fpr:.2f}, so any error in the flagged share grows {1 / abs(tpr - fpr):.1f} times."
+        gap = tpr - fpr
+        return f"{said} TPR − FPR is {gap:.2f}, so errors grow {1 / abs(gap):.1f} times."
 
     return training_panel("correction", draw, task, (100, 100, 0.8), (0.75, 0.8, 1))
 

@@ -1,5 +1,6 @@
 """The figures of Forman (2005), computed by us, each with what the paper reported."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -40,8 +41,9 @@ def _figure_1(ax: Axes) -> str:
     curve(ax, PREVALENCES, counted, "CC", at="right top")
     quality = f1(np.r_[scores.positives, scores.negatives] > 0, np.arange(200) < 100)
     return (
-        f"Ours, on Reuters acq: cross-validated F1 {quality:.0%}, yet a true 5% is counted as {counted[0]:.0%} and "
-        f"95% as {counted[-1]:.0%}. The paper, on a task that it does not name: F1 nearly 90%, and the same tilt."
+        f"Ours, on Reuters acq: cross-validated F1 {quality:.0%}, yet a true 5% is counted as "
+        f"{counted[0]:.0%} and 95% as {counted[-1]:.0%}. The paper, on a task that it does not name: "
+        "F1 nearly 90%, and the same tilt."
     )
 
 
@@ -61,7 +63,10 @@ def _figure_2(left: Axes, right: Axes) -> str:
         label(ax, 5, 0.2, "30% × positives" if weight else "positives", POSITIVE, "right top")
     line(right, np.repeat(edges, 2)[1:-1], np.repeat(observed, 2), INK)
     label(right, 1, 0.05, "the batch", INK, "left bottom")
-    return "Ours, on Reuters acq. As in the paper, the batch's histogram is close to a weighted sum of the two classes' histograms."
+    return (
+        "Ours, on Reuters acq. As in the paper, the batch's histogram is close to a weighted sum of the two "
+        "classes' histograms."
+    )
 
 
 def _figure_3(left: Axes, right: Axes) -> str:
@@ -73,7 +78,10 @@ def _figure_3(left: Axes, right: Axes) -> str:
         label(
             ax, 1, 0, f"mixing {share:.0%}: area {pp_area(mixture, fit.batch_cdf):.3f}", INK, "right bottom"
         )
-    return "Figure 3, on a Reuters acq batch that is 30% positive. As in the paper, a wrong mixture bows away from the diagonal and the best one hugs it."
+    return (
+        "Figure 3, on a Reuters acq batch that is 30% positive. "
+        "As in the paper, a wrong mixture bows away from the diagonal and the best one hugs it."
+    )
 
 
 def _values(results: Results, what: str) -> dict[str, np.ndarray]:
@@ -87,7 +95,10 @@ def _figure_5(results: Results, ax: Axes) -> str:
     by_training_set(ax, "Figure 5: estimates of a true 20%", y, values, results.Ps, results.Ns)
     rule(ax, y=0.2, colour=INK)
     ours = ", ".join(f"{method} {found[:, 0].mean():.1%}" for method, found in values.items())
-    return f"Ours at P = {results.Ps[0]}: {ours}. The paper at P = 10: CC and AC far too low, and lower as N grows; MM close, and slightly high."
+    return (
+        f"Ours at P = {results.Ps[0]}: {ours}. The paper at P = 10: "
+        "CC and AC far too low, and lower as N grows; MM close, and slightly high."
+    )
 
 
 def _figure_6(results: Results, ax: Axes) -> str:
@@ -120,7 +131,10 @@ def _figure_7(results: Results, *axes: Axes) -> str:
                 ax, PREVALENCES, found[:, results.Ps.index(P), results.Ns.index(100)], method, name_at
             )
     bias = _values(results, "error")["MM"][:, results.Ps.index(10), results.Ns.index(100)].mean()
-    return f"N = 100. The paper: only MM tracks the truth at P = 10, with a slight upward bias, and AC catches up as P grows. Our MM's mean bias at P = 10 is {100 * bias:+.1f} points."
+    return (
+        "N = 100. The paper: only MM tracks the truth at P = 10, with a slight upward bias, "
+        f"and AC catches up as P grows. Our MM's mean bias at P = 10 is {100 * bias:+.1f} points."
+    )
 
 
 def _figure_8(results: Results, *axes: Axes) -> str:
@@ -137,7 +151,10 @@ def _figure_8(results: Results, *axes: Axes) -> str:
     low, high = (
         " and ".join(f"{m} {100 * v[..., p].mean():.1f}" for m, v in values.items()) for p in (0, 17)
     )
-    return f"P = 50. Ours, in points: {low} at a true 5%; {high} at 90%. The paper: AC is better when positives are few, and MM when they are many."
+    return (
+        f"P = 50. Ours, in points: {low} at a true 5%; {high} at 90%. The paper: "
+        "AC is better when positives are few, and MM when they are many."
+    )
 
 
 def _figure_9(results: Results, left: Axes, right: Axes) -> str:
@@ -153,22 +170,29 @@ def _figure_9(results: Results, left: Axes, right: Axes) -> str:
     ranking(right, "AC and CC, with each learner", scale, others, "{:.3f}", rows=12)
     rule(left, loss["SVM MM"], colour=GREY)
     better = [name for name, value in lesions.items() if value < loss["SVM MM"]]
-    return f"The paper: every change makes MM worse, in the order listed, and no AC or CC comes close. Ours: {', '.join(better) or 'none'} beat the unchanged MM."
+    return (
+        "The paper: every change makes MM worse, in the order listed, and no AC or CC comes close. Ours: "
+        f"{', '.join(better) or 'none'} beat the unchanged MM."
+    )
+
+
+_FIGURES: dict[int, tuple[Callable[..., str], int]] = {  # how to draw each, and on how many axes
+    1: (_figure_1, 1),
+    2: (_figure_2, 2),
+    3: (_figure_3, 2),
+    5: (_figure_5, 1),
+    6: (_figure_6, 1),
+    7: (_figure_7, 3),
+    8: (_figure_8, 4),
+    9: (_figure_9, 2),
+}
 
 
 def forman_figure(number: int, results: Results | None = None) -> Panel:
     """Figure 1, 2, 3 or 5 to 9. The last five show `results`, by default the stored run."""
-    live = {1: (_figure_1, 1), 2: (_figure_2, 2), 3: (_figure_3, 2)}
-    from_grid = {
-        5: (_figure_5, 1),
-        6: (_figure_6, 1),
-        7: (_figure_7, 3),
-        8: (_figure_8, 4),
-        9: (_figure_9, 2),
-    }
-    if number not in live | from_grid:
+    if number not in _FIGURES:
         raise ValueError("Choose Figure 1, 2, 3, 5, 6, 7, 8 or 9. Figure 4 is the procedure: see lesson 04.")
-    draw, columns = (live | from_grid)[number]
-    if number in from_grid:
+    draw, columns = _FIGURES[number]
+    if number >= 5:
         draw = partial(draw, results or stored_results())
     return Panel(f"forman-figure-{number}", draw, [1] * columns)

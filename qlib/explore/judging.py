@@ -44,7 +44,10 @@ def forman_results(results: Results | None = None) -> Panel:
                 mean_and_range(left, grid.Ps, values.mean(axis=-1), method, 0)
                 mean_and_range(right, PREVALENCES, values[:, i], method, name_at)
                 said.append(f"{method} {values[:, i].mean():{'.3f' if y.log else '.1%'}}")
-        return f"Mean {measure} at P = {P}, N = {N}: {', '.join(said)}. Bands span the repeats ({grid.size.shape[1]} here)."
+        return (
+            f"Mean {measure} at P = {P}, N = {N}: {', '.join(said)}. "
+            f"Bands span the repeats ({grid.size.shape[1]} here)."
+        )
 
     learners = list(dict.fromkeys(name.split()[0] for name in grid.estimates if name.split()[1] in PAPER))
     return Panel(
@@ -86,8 +89,9 @@ def hand_labelling() -> Panel:
         label(ax, 110, mm[0], "MM, trained once", GREEN, "left bottom")
         low, high = wilson_interval(prevalence * each, each)
         return (
-            f"{each:,} labels a batch pin a true {prevalence:.0%} to ±{50 * (high - low):.1f} points (95% interval), with a "
-            f"mean error of {100 * error:.1f}. MM's is {100 * mm[0]:.1f} on 110 labels and {100 * mm[-1]:.1f} on 1,200, for any number of batches."
+            f"{each:,} labels a batch pin a true {prevalence:.0%} to ±{50 * (high - low):.1f} points (95% "
+            f"interval), with a mean error of {100 * error:.1f}. MM's is {100 * mm[0]:.1f} on 110 labels and "
+            f"{100 * mm[-1]:.1f} on 1,200, for any number of batches."
         )
 
     return Panel(
@@ -116,7 +120,8 @@ def leaderboard() -> Panel:
         best = min(methods, key=methods.__getitem__)
         return (
             f"At P = {P}, the best method on the SVM is {best}, at {methods[best]:.2f} points. "
-            f"The paper's MM has {now['SVM MM']:.2f}, and the recommended recipe (ridge NS) has {now['ridge NS']:.2f}."
+            f"The paper's MM has {now['SVM MM']:.2f}, and the recommended recipe (ridge NS) has "
+            f"{now['ridge NS']:.2f}."
         )
 
     return Panel("leaderboard", draw, P=steps("Training P", "all", ["all", *grid.Ps]))

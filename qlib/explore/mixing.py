@@ -44,7 +44,9 @@ def mixture(task: str | Task = "acq") -> Panel:
         shown = fit if hasattr(fit, "share") else mixture_model(*arrays, distance=distance, clip=False)
         guessed = mix(guess, shown.positive_cdf, shown.negative_cdf)
         misfit = float(distance(guessed, shown.batch_cdf))
-        plots.cdfs(cdfs, shown, guessed)
+        low, high = shown.thresholds[[2, -2]]  # the training range
+        kept = (batch.scores >= low) & (batch.scores <= high) | (shown.above + shown.below == 0)
+        plots.cdfs(cdfs, batch.scores[kept], scores.positives, scores.negatives, guess)
         plots.pp_plot(pp, guessed, shown.batch_cdf, largest_gap=ks)
         frame(search, "The search", percent("share in the mixture"), Scale(name, 0, top))
         dots(search, guess, misfit, INK, clip_on=False)
@@ -64,7 +66,7 @@ def mixture(task: str | Task = "acq") -> Panel:
     guess, reveal = slider("Your guess", 0.2, 0, 1, 0.005, ".1%"), switch("Reveal MM")
     switches = {"ks": switch("KS"), "clip": switch("Clipping", True)}
     panel = training_panel(
-        "mixture", draw, task, (100, 500, 0.64), (1, 1, 1), guess=guess, reveal=reveal, **switches
+        "mixture", draw, task, (100, 500, 0.64), (1.4, 1, 0.9), guess=guess, reveal=reveal, **switches
     )
     truth = panel.controls["prevalence"]
     truth.readout = False  # it would give the answer away
@@ -98,7 +100,8 @@ def changed_negatives() -> Panel:
         )
         return (
             f"The truth is {batch.prevalence:.0%}, and the estimates run from {min(shares.values()):.0%} to "
-            f"{max(shares.values()):.0%}. MM's best mixture leaves an area of {fit.distance:.3f}, which is {verdict}."
+            f"{max(shares.values()):.0%}. MM's best mixture leaves an area of {fit.distance:.3f}, "
+            f"which is {verdict}."
         )
 
     return Panel(

@@ -32,7 +32,9 @@ class _Source:
 
     def __init__(self, title: str, path: str | Path, example: str) -> None:
         self.path, self.upload = text(title, str(path), live=False, width="330px"), Upload("Upload")
-        self.example, self._key, self._sheet = DATA / example, (), None
+        self.example = DATA / example
+        self._key: tuple = ()
+        self._sheet: Sheet | None = None
         self.upload.observe(lambda _: self.path.set_trait("value", self._uploaded), "value")
 
     @property
@@ -186,8 +188,9 @@ class _FilePanel(Panel):
             f"<details><summary>The estimates as a table</summary><table>{body}</table></details>"
         )
         return (
-            f"An estimated {whole.estimate:.0%} of the {whole.documents:,} texts are “{now['positive']}” (95% interval "
-            f"{whole.low:.0%} to {whole.high:.0%}), learnt from {len(quantifier.positives_):,} positives and {len(quantifier.negatives_):,} negatives."
+            f"An estimated {whole.estimate:.0%} of the {whole.documents:,} texts are “{now['positive']}” "
+            f"(95% interval {whole.low:.0%} to {whole.high:.0%}), learnt from {len(quantifier.positives_):,} "
+            f"positives and {len(quantifier.negatives_):,} negatives."
         )
 
     def _export(self, kind: str) -> bytes:

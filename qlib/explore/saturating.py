@@ -28,8 +28,9 @@ def _how_sure(p: Array, labels: Array) -> str:
     if not sure.any():
         return "Naive Bayes is 99% sure of no document."
     return (
-        f"Naive Bayes is at least 99% sure of {sure.sum():,} documents ({sure.mean():.0%}). By its own probabilities it "
-        f"should get {np.minimum(p, 1 - p)[sure].sum():.1f} of them wrong. It gets {np.sum((p > 0.5)[sure] != labels[sure])} wrong."
+        f"Naive Bayes is at least 99% sure of {sure.sum():,} of {len(p):,} documents ({sure.mean():.0%}). "
+        f"By its own probabilities it should get {np.minimum(p, 1 - p)[sure].sum():.1f} of them wrong. "
+        f"It gets {np.sum((p > 0.5)[sure] != labels[sure])} wrong."
     )
 
 
@@ -68,7 +69,8 @@ def repeated_words() -> Panel:
         plots.reliability_diagram(
             diagram, "Do they come true?", reliability(posterior(scores), labels), "raw"
         )
-        return f"{_how_sure(posterior(scores), labels)} Each push deserves {-sigmoid(scores, labels).A:.2f} of its weight."
+        weight = -sigmoid(scores, labels).A
+        return f"{_how_sure(posterior(scores), labels)} Each push deserves {weight:.2f} of its weight."
 
     return Panel(
         "repeated-words",
@@ -86,11 +88,8 @@ def word_pushes(
     def draw(ax: Axes, sentence: str, repeats: int, task: str | Task) -> str:
         task = as_task(task)
         model, counts = fit_naive_bayes(task), Counter(task.split_words(sentence))
-        columns = {
-            w: i
-            for w in counts
-            if task.vocabulary[i := min(task.vocabulary.searchsorted(w), len(model.evidence) - 1)] == w
-        }
+        places = task.vocabulary[:-1].searchsorted(np.array(list(counts), dtype=str))
+        columns = {word: i for word, i in zip(counts, places, strict=True) if task.vocabulary[i] == word}
         rows = [(word, repeats * counts[word] * model.evidence[column]) for word, column in columns.items()]
         if len(rows) > 10:
             rows[9:] = [(f"{len(rows) - 9} more words", sum(push for _, push in rows[9:]))]

@@ -60,8 +60,9 @@ def prior_shift() -> Panel:
         )
         plots.reliability_diagram(diagram, title, reliability(p, batch.labels), method)
         return (
-            f"The truth is {prevalence:.0%}; {', '.join(said)}. These probabilities have MSE {mse(p, batch.labels):.3f}, "
-            f"and flagging above 0.5 gets {np.mean((p > 0.5) == batch.labels):.1%} of the documents right."
+            f"The truth is {prevalence:.0%}; {', '.join(said)}. These probabilities have MSE "
+            f"{mse(p, batch.labels):.3f}, and flagging above 0.5 gets "
+            f"{np.mean((p > 0.5) == batch.labels):.1%} of the documents right."
         )
 
     return Panel(
@@ -99,8 +100,9 @@ def em_steps() -> Panel:
         line(walk, range(step + 1), path, colour, marker=marker, markersize=6)
         dots(walk, step, path[-1], colour, marker, 11)
         return (
-            f"At step {step} the guess is {path[-1]:.1%}. Restated for that prevalence, the probabilities average "
-            f"{restated.mean():.1%}, which becomes the next guess. The truth is {prevalence:.0%}."
+            f"At step {step} the guess is {path[-1]:.1%}. Restated for that prevalence, "
+            f"the probabilities average {restated.mean():.1%}, which becomes the next guess. "
+            f"The truth is {prevalence:.0%}."
         )
 
     return Panel(

@@ -47,11 +47,14 @@ def threshold_sweep(task: str | Task = "acq") -> Panel:
         label(sweep, fit.thresholds[fit.used][0], fit.prevalence, "MS", TEAL, "right center")
         fits = {method: METHODS[method](*arrays) for method in ("AC", "X", "MAX", "T50")}
         for (method, found), edge in zip(fits.items(), (1.1, 0, 1.1, 0), strict=True):
-            dots(sweep, at := getattr(found, "threshold", 0), found.prevalence, *look(method), 10)
-            line(sweep, [at, at], [found.prevalence, edge], look(method)[0], 0.8)
-            label(sweep, at, edge, method, look(method)[0])
+            dots(sweep, cut := getattr(found, "threshold", 0), found.prevalence, *look(method), 10)
+            line(sweep, [cut, cut], [found.prevalence, edge], look(method)[0], 0.8)
+            label(sweep, cut, edge, method, look(method)[0])
         said = ", ".join(f"{method} {found.prevalence:.0%}" for method, found in (fits | {"MS": fit}).items())
-        return f"The truth is {batch.prevalence:.0%}. Estimates: {said}. MS takes its median over the shaded thresholds."
+        return (
+            f"The truth is {batch.prevalence:.0%}. Estimates: {said}. "
+            "MS takes its median over the shaded thresholds."
+        )
 
     return training_panel("threshold-sweep", draw, task, (100, 200, 0.6), (1, 1.4))
 
@@ -77,7 +80,10 @@ def error_bars() -> Panel:
         dots(left, x, estimate, *look("NS"))
         frame(right, "Width of the interval", scale, Scale("points", 0, 100))
         line(right, x, 100 * (high - low), PURPLE, marker="<", markersize=8)
-        return f"From {P} training positives and a batch of {size:,}: {estimate[-1]:.0%}, with an interval from {low[-1]:.0%} to {high[-1]:.0%}."
+        return (
+            f"From {P} training positives and a batch of {size:,}: "
+            f"{estimate[-1]:.0%}, with an interval from {low[-1]:.0%} to {high[-1]:.0%}."
+        )
 
     return Panel(
         "error-bars",
@@ -104,7 +110,10 @@ def news_stream() -> Panel:
         band(ax, [0, EARLY], 0, top, INK, 0.08)
         label(ax, EARLY / 2, top, f"{labels} labelled", GREY, "center top")
         if not tracks:
-            return f"Only {positives} of the {labels} labelled stories are {topic}: too few to learn from. Spend more labels."
+            return (
+                f"Only {positives} of the {labels} labelled stories are {topic}: too few to learn from. "
+                "Spend more labels."
+            )
         track = tracks[window]
         band(ax, track.middle, track.low, track.high, PURPLE, 0.2)
         line(ax, track.middle, track.truth, INK, 2.5)
@@ -116,8 +125,9 @@ def news_stream() -> Panel:
         )
         held = np.sum((track.low <= track.truth) & (track.truth <= track.high))
         return (
-            f"{positives} of the {labels} labelled stories are {topic}. CC is off by {counted:.1f} points on average, and the "
-            f"corrected estimate (NS) by {corrected:.1f}. Its band holds the truth in {held} of {len(track.truth)} windows."
+            f"{positives} of the {labels} labelled stories are {topic}. "
+            f"CC is off by {counted:.1f} points on average, and the corrected estimate (NS) by "
+            f"{corrected:.1f}. Its band holds the truth in {held} of {len(track.truth)} windows."
         )
 
     return Panel(

@@ -36,7 +36,7 @@ class Live:
         self.name = name
         self.widget = widgets.VBox([widgets.HTML(STYLE, layout={"display": "none"}), *children])
         self.widget.add_class("qlib")
-        request = getattr(get_ipython(), "get_parent", dict)()
+        request: dict = getattr(get_ipython(), "get_parent", dict)()
         # Only JupyterLab names its cells; elsewhere the cell's code stands in for the name.
         cell = request.get("metadata", {}).get("cellId") or request.get("content", {}).get("code")
         if cell:

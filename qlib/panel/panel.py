@@ -22,7 +22,8 @@ _lock = RLock()  # JupyterLab may run callbacks on another thread than cells
 
 
 def download_link(name: str, mime: str, content: bytes) -> str:
-    return f'<a download="{escape(name)}" href="data:{mime};base64,{b64encode(content).decode()}">Download {escape(name)}</a>'
+    address = f"data:{mime};base64,{b64encode(content).decode()}"
+    return f'<a download="{escape(name)}" href="{address}">Download {escape(name)}</a>'
 
 
 class Panel(Live):
@@ -47,14 +48,14 @@ class Panel(Live):
             width=1200, height=450, layout={"width": "100%", "max_width": "1200px", "margin": "0"}
         )
         self.says, self.link = widgets.HTML().add_class("qlib-says"), widgets.HTML()
-        actions = {"Reset": self.reset} if controls else {}
+        actions: dict[str, Callable] = {"Reset": self.reset} if controls else {}
         actions |= {"Save PNG": lambda: self._offer("png"), "Save SVG": lambda: self._offer("svg")}
         self.footer = widgets.HBox([*(self.button(*action) for action in actions.items()), self.link])
         self.row = widgets.Box(list(controls.values()), layout={"flex_flow": "row wrap", "grid_gap": "0 4px"})
         super().__init__(name, self.row, self.image, self.says, self.footer)
         self.widget.add_class("qlib-panel")
         for control in controls.values():
-            control.observe(lambda _: self._paused or self.refresh(), "value")
+            control.observe(lambda _: None if self._paused else self.refresh(), "value")
         self.refresh()
 
     @property

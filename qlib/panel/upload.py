@@ -30,7 +30,8 @@ class Upload(anywidget.AnyWidget):
 
     def __init__(self, description: str) -> None:
         super().__init__(description=description)
-        self.name, self.content = "", None
+        self.name = ""
+        self.content: bytes | None = None
         self.on_msg(self.receive)
 
     def receive(self, _: object, message: dict, buffers: list) -> None:

@@ -7,7 +7,7 @@ from qlib.checks import Array
 from qlib.plots.labels import label
 from qlib.plots.marks import Scale, band, bars, dots, frame, line, percent, rule
 from qlib.plots.style import GREEN, GREY, INK, NEGATIVE, POSITIVE, look
-from qlib.quantify import Estimate
+from qlib.quantify.mixture import cdf, mix
 
 SCORE = Scale("classifier's score", -3, 3, ticks=(-2, 0, 2))
 
@@ -47,16 +47,17 @@ def estimate_line(ax: Axes, method: str, x: Array, y: Array, now: tuple[float, f
     label(ax, *now, method, colour, at)
 
 
-def cdfs(ax: Axes, fit: Estimate, mixture: Array) -> None:
+def cdfs(ax: Axes, batch: Array, positives: Array, negatives: Array, share: float) -> None:
     frame(ax, "Four CDFs", SCORE, percent("share at or below"))
-    x, step = fit.thresholds.clip(-3, 3), 1 + len(fit.thresholds) // 300
+    x = np.linspace(SCORE.low, SCORE.high, 301)
+    observed, positive, negative = (cdf(scores, x) for scores in (batch, positives, negatives))
     for values, name, colour, width, where in [
-        (fit.negative_cdf, "negatives", NEGATIVE, 1.5, (0, 1, "left top")),
-        (fit.positive_cdf, "positives", POSITIVE, 1.5, (1, 0, "right bottom")),
-        (fit.batch_cdf, "batch", INK, 2.5, (0, 0.62, "left bottom")),
-        (mixture, "mixture", GREEN, 2.5, (0, 0.62, "left top")),
+        (negative, "negatives", NEGATIVE, 1.5, (0, 1, "left top")),
+        (positive, "positives", POSITIVE, 1.5, (1, 0, "right bottom")),
+        (observed, "batch", INK, 2.5, (1, 0.5, "right bottom")),
+        (mix(share, positive, negative), "mixture", GREEN, 2.5, (1, 0.5, "right top")),
     ]:
-        line(ax, np.r_[x[::step], 3], np.r_[values[::step], 1], colour, width)
+        line(ax, x, values, colour, width)
         label(ax, *where[:2], name, colour, where[2], relative=True)
 
 

@@ -63,8 +63,8 @@ def label(
     across, up = (_ALIGN[word] for word in at.split())
     x = round(max(min(x - across * width + 14 * (0.5 - across), bounds.x1 - width), bounds.x0 + 2))
     y = max(min(y - up * height + 10 * (0.5 - up), bounds.y1 - height), bounds.y0 + 2)
-    taken = [other.box.extents for other in ax.texts if isinstance(other, _Label)]
-    taken = [(low, high) for left, low, right, high in taken if left < x + width and x < right]
+    boxes = [other.box.extents for other in ax.texts if isinstance(other, _Label)]
+    taken = [(low, high) for left, low, right, high in boxes if left < x + width and x < right]
     places = [y, *(edge for low, high in taken for edge in (high, low - height))]
     free = [p for p in places if all(p >= high or p + height <= low for low, high in taken)]
     y = round(min(free, key=lambda p: abs(p - y) + 1000 * (not bounds.y0 <= p <= bounds.y1 - height)))

@@ -18,7 +18,7 @@ class Scale(NamedTuple):
     low: float = 0
     high: float = 1
     form: str = "{x:g}"
-    ticks: Sequence[float] | dict[float, str] | None = None
+    ticks: Sequence[float] | dict[Any, str] | None = None
     log: bool = False
 
 
@@ -47,7 +47,7 @@ def frame(ax: Axes, title: str, x: Scale, y: Scale) -> None:
 
 
 def line(
-    ax: Axes, x: Any, y: Any, colour: str = INK, width: float = 2, dashes: str = "-", **more: Any
+    ax: Axes, x: Any, y: Any, colour: str = INK, width: float = 2, dashes: Any = "-", **more: Any
 ) -> Any:
     return ax.add_artist(Line2D(x, y, linewidth=width, linestyle=dashes, color=colour, **more))
 
@@ -60,8 +60,8 @@ def rule(
     ax: Axes, x: float | None = None, y: float | None = None, colour: str = GREY, dashes: str = "--"
 ) -> Any:
     """A vertical line at x, or a horizontal one at y."""
-    ends = ([x, x], ax.get_ylim()) if y is None else (ax.get_xlim(), [y, y])
-    return line(ax, *ends, colour, 1.3, dashes)
+    across, up = ([x, x], ax.get_ylim()) if y is None else (ax.get_xlim(), [y, y])
+    return line(ax, across, up, colour, 1.3, dashes)
 
 
 def band(ax: Axes, x: Any, low: Any, high: Any, colour: str, alpha: float = 0.25) -> Any:
