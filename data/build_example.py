@@ -8,10 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-ITEMS = "kettle, desk lamp, rucksack, toaster, pair of boots, bookshelf, blender, doormat, radio, tent".split(
-    ", "
-)
-LATE = """my {} has still not arrived|tracking for the {} has not moved in a week|the {} was promised for Monday
+ITEMS = "kettle|desk lamp|rucksack|toaster|pair of boots|bookshelf|blender|doormat|radio|tent"
+LATE = """my {} has still not arrived
+tracking for the {} has not moved in a week|the {} was promised for Monday
 where is my {}|the courier missed us twice with the {}|the {} came nine days after the date you gave
 nobody can tell me when the {} will come|we waited in all day for the {}|the {} is stuck at the depot
 still no sign of the {}|the {} turned up after her birthday|I am tired of waiting for this {}"""
@@ -27,7 +26,7 @@ LATE_SHARES = {"2025-01": 0.10, "2025-02": 0.15, "2025-03": 0.55, "2025-04": 0.2
 
 def message(late: bool, rng: np.random.Generator) -> str:
     phrases = VAGUE if rng.random() < 0.25 else LATE if late else OTHER
-    phrase = rng.choice(phrases.replace("\n", "|").split("|")).format(rng.choice(ITEMS))
+    phrase = rng.choice(phrases.replace("\n", "|").split("|")).format(rng.choice(ITEMS.split("|")))
     text = f"{rng.choice(OPENINGS)}{phrase}.{rng.choice(ENDINGS)}"
     return text[0].upper() + text[1:]
 
