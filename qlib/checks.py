@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.stats import mannwhitneyu
 
 Array = NDArray
 T = TypeVar("T")
@@ -66,8 +67,17 @@ def as_labels(values: ArrayLike, size: int, both: bool = False) -> Array:
 
 def check_present(labels: Iterable[object]) -> None:
     for position, label in enumerate(labels):
-        if label is None or (str(label) in ("nan", "<NA>") and not isinstance(label, str)) or label == "":
+        if not label.strip() if isinstance(label, str) else str(label) in ("None", "nan", "<NA>", "NaT"):
             raise ValueError(f"The label at position {position} is missing: label that item or leave it out.")
+
+
+def beats_chance(positives: Array, negatives: Array) -> bool:
+    """Do held-out positives outrank negatives, at the 1% level of the Mann-Whitney test?
+
+    A learner with nothing to learn ranks them backwards, since holding an item out makes its class
+    rarer. The counting methods would take that for information, so whoever trains must ask this.
+    """
+    return bool(mannwhitneyu(positives, negatives, alternative="greater", method="asymptotic").pvalue < 0.01)
 
 
 def pick(table: Mapping[str, T], name: str, what: str) -> T:

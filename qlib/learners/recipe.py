@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_array
 
-from qlib.checks import Array
+from qlib.checks import Array, warn
 from qlib.data.words import words
 from qlib.learners.folds import Fitted
 from qlib.learners.ridge import ridge, tfidf_ridge
@@ -35,11 +35,24 @@ def _features(X: Any) -> tuple[str, Any]:
     return "texts", _WORD_COUNTER.transform(cells.ravel())
 
 
-def _score(kind: str, scale: Callable | None, parts: list[Fitted], X: Any) -> Array:
+def _are_counts(matrix: Any) -> bool:
+    return issparse(matrix) and bool(np.all((matrix.data >= 1) | (matrix.data == 0)))
+
+
+def _with_known_words(known: Array, counts: csr_matrix) -> csr_matrix:
+    if not _are_counts(counts):
+        raise ValueError("The quantifier was fitted on word counts, but X holds values that are not counts.")
+    if (blind := np.mean(counts @ known == 0)) > 0.1:
+        warn(f"{blind:.0%} of the items share no word with the labelled ones. Label some like them.")
+    return counts
+
+
+def _score(kind: str, prepare: Callable | None, parts: list[Fitted], X: Any) -> Array:
     found, matrix = _features(X)
     if found != kind:
         raise ValueError(f"The quantifier was fitted on {kind}, but was given {found}.")
-    return _side_by_side([part.score(scale(matrix) if scale else matrix) for part in parts])
+    matrix = prepare(matrix) if prepare else matrix
+    return _side_by_side([part.score(matrix) for part in parts])
 
 
 def _side_by_side(columns: list[Array]) -> Array:
@@ -49,8 +62,12 @@ def _side_by_side(columns: list[Array]) -> Array:
 def recipe(X: Any, labels: Array) -> Fitted:
     """Ridge on tf-idf for texts and sparse counts, else on standardized columns. Labels are 0, 1, ..."""
     kind, matrix = _features(X)
-    is_counts = issparse(matrix) and np.all((matrix.data >= 1) | (matrix.data == 0))
-    scale = None if issparse(matrix) else StandardScaler().fit(matrix).transform
-    learn, matrix = tfidf_ridge if is_counts else ridge, scale(matrix) if scale else matrix
+    learn: Callable[[Any, Array], Fitted] = ridge
+    prepare: Callable | None = None
+    if _are_counts(matrix):
+        learn, prepare = tfidf_ridge, partial(_with_known_words, matrix.sum(axis=0).A1 > 0)
+    elif not issparse(matrix):
+        prepare = StandardScaler().fit(matrix).transform
+        matrix = prepare(matrix)
     parts = [learn(matrix, labels == k) for k in ([1] if labels.max() == 1 else np.unique(labels))]
-    return Fitted(_side_by_side([part.held_out for part in parts]), partial(_score, kind, scale, parts))
+    return Fitted(_side_by_side([part.held_out for part in parts]), partial(_score, kind, prepare, parts))

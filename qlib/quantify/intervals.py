@@ -17,10 +17,13 @@ def bootstrap_range(estimate: Array, draws: Array, size: int, fewest: int, level
     Plain percentiles are too narrow in two ways. With only `fewest` items in a class, resamples vary
     less than new samples would, so the tails are widened by Student's t (Hesterberg 2015). And a batch
     with nothing flagged resamples to itself, so the range always takes in Wilson's interval for `size`.
+
+    No resample reaches beyond the items in hand. If they could all fall on one side of their class's
+    median more often than the level allows (five or fewer, at 95%), the range is 0 to 1.
     """
     if not 0 < level < 1:
         raise ValueError("level must lie between 0 and 1: write 95% as 0.95.")
-    if fewest < 2:
+    if 2.0 ** (1 - fewest) > 1 - level:
         return np.array([np.zeros_like(estimate), np.ones_like(estimate)])
     tail = ndtr(np.sqrt(fewest / (fewest - 1)) * stdtrit(fewest - 1, (1 - level) / 2))
     low, high = wilson_interval(estimate * size, size, ndtri((1 + level) / 2))
@@ -69,16 +72,14 @@ def sweep_intervals(
 
     def flagged(scores: Array) -> Array:
         counts = np.bincount(thresholds.searchsorted(scores, side="right"), minlength=41)
-        return 1 - rng.multinomial(len(scores), counts / len(scores), 200).cumsum(axis=1)[:, :-1] / len(
-            scores
-        )
+        below = rng.multinomial(len(scores), counts / len(scores), 200).cumsum(axis=1)[:, :-1]
+        return 1 - below / len(scores)
 
     tpr, fpr = flagged(positives), flagged(negatives)
     used, tpr = near_widest(tpr - fpr), np.where(tpr == fpr, np.nan, tpr)
     rows, fewest = [], min(len(positives), len(negatives))
     for batch, fit in zip(batches, fits, strict=True):
         draws = median_where(adjust(flagged(batch), tpr, fpr), used)
-        rows.append(
-            [fit.prevalence, *bootstrap_range(np.array(fit.prevalence), draws, len(batch), fewest, 0.95)]
-        )
+        low, high = bootstrap_range(np.array(fit.prevalence), draws, len(batch), fewest, 0.95)
+        rows.append([fit.prevalence, low, high])
     return np.array(rows)

@@ -1,11 +1,12 @@
 """Counting more than two classes. A row holds one item's probabilities; labels are column numbers."""
 
+import warnings
 from collections.abc import Callable
 
 import numpy as np
 from scipy.optimize import nnls
 
-from qlib.checks import Array, quietly, warn
+from qlib.checks import Array, EstimateWarning, warn
 from qlib.quantify.intervals import bootstrap_range
 
 
@@ -68,9 +69,12 @@ def interval(
     """A bootstrap interval for each class's share, resampling the batch and each class's training items."""
     classes = [np.flatnonzero(labels == k) for k in range(batch.shape[1])]
     estimate, draws = method(batch, training, labels), []
-    with quietly():
+    with warnings.catch_warnings(action="error", category=EstimateWarning):
         for _ in range(200):
             rows = np.concatenate([rng.choice(members, len(members)) for members in classes])
-            draws.append(method(rng.choice(batch, len(batch)), training[rows], labels[rows]))
+            try:
+                draws.append(method(rng.choice(batch, len(batch)), training[rows], labels[rows]))
+            except EstimateWarning:
+                draws.append(np.full_like(estimate, np.nan))  # the shares could be anything
     low, high = bootstrap_range(estimate, np.array(draws), len(batch), min(map(len, classes)), level)
     return low, high

@@ -1,0 +1,149 @@
+"""Error bars, more than two classes, and the report that lesson 10 shows."""
+
+import numpy as np
+import pytest
+from numpy.random import default_rng
+from pytest import approx
+
+from qlib import EstimateWarning
+from qlib import quantify as q
+from qlib.checks import quietly
+from qlib.experiments.report import MAX_GROUPS, report
+from qlib.quantify import multiclass
+from qlib.quantify.intervals import sweep_intervals
+
+
+def sample(seed, share=0.3, size=300, P=60, N=100):
+    rng = default_rng(seed)
+    return (
+        rng.normal(-1, size=size) + 2 * (rng.random(size) < share),
+        rng.normal(1, size=P),
+        rng.normal(-1, size=N),
+    )
+
+
+def test_nothing_flagged_still_has_width():
+    P, N = np.repeat([1, -1], [85, 15]), np.repeat([1, -1], [1, 99])
+    assert q.interval(q.adjusted_count, [-1] * 50, P, N, default_rng(0)) == approx((0, 0.07), abs=0.005)
+
+
+@pytest.mark.parametrize("name", q.METHODS)
+def test_an_interval_holds_its_estimate_and_repeats(name):
+    method, scores = q.METHODS[name], sample(0)
+    low, high = q.interval(method, *scores, default_rng(0), resamples=15)
+    assert 0 < low < method(*scores).prevalence < high < 0.6
+    assert q.interval(method, *scores, default_rng(0), resamples=15) == (low, high)
+
+
+def test_more_labels_narrow_what_more_data_cannot():
+    def width(level=0.95, **sizes):
+        return np.ptp(q.interval(q.adjusted_count, *sample(2, 0.7, **sizes), default_rng(0), level))
+
+    assert width(size=5000, P=10, N=1000) > 3 * width(size=5000, P=1000, N=1000)
+    assert width(level=0.5) < 0.6 * width()
+
+
+@pytest.mark.parametrize("P", [1, 2, 5])
+def test_a_handful_of_positives_bounds_nothing(P):
+    batch, *training = sample(0, P=P)
+    assert q.interval(q.narrow_sweep, batch, *training, default_rng(0), resamples=20) == (0, 1)
+    assert sweep_intervals([batch], *training, default_rng(0))[0, 1:].tolist() == [0, 1]
+
+
+def test_no_information_bounds_nothing():
+    with pytest.warns(EstimateWarning):
+        assert q.interval(q.adjusted_count, [1, -1], [1] * 9, [1] * 9, default_rng(0)) == (0, 1)
+        assert sweep_intervals([[1, -1]], np.ones(9), np.ones(9), default_rng(0)).tolist() == [[0.5, 0, 1]]
+
+
+@pytest.mark.parametrize("option", [{"level": 95}, {"level": 0}, {"resamples": 1}])
+def test_bad_options(option):
+    with pytest.raises(ValueError, match=next(iter(option))):
+        q.interval(q.adjusted_count, *sample(0), default_rng(0), **option)
+
+
+@pytest.mark.parametrize(("share", "P"), [(0.05, 60), (0.3, 20), (0.8, 200)])
+def test_sweep_intervals_agree_with_the_general_bootstrap(share, P):
+    batch, *training = sample(1, share, P=P)
+    slow = q.interval(q.narrow_sweep, batch, *training, default_rng(0), resamples=600)
+    estimate, *fast = np.mean([sweep_intervals([batch], *training, default_rng(n))[0] for n in range(5)], 0)
+    assert estimate == approx(q.narrow_sweep(batch, *training).prevalence)
+    assert fast == approx(slow, abs=0.025)
+
+
+@pytest.mark.parametrize("P", [10, 100])
+def test_coverage_on_gaussian_scores(P):
+    found = []
+    for seed in range(150):
+        batch, *training = sample(seed, 0.4, P=P)
+        found.append(sweep_intervals([batch], *training, default_rng(seed))[0])
+    estimate, low, high = np.transpose(found)
+    assert np.mean((low <= 0.4) & (high >= 0.4)) >= 0.9
+    assert np.mean(high - low) < 6 * estimate.std()  # and not by being uselessly wide
+
+
+def three_classes():
+    labels = np.repeat(np.arange(3), 40)
+    rng = default_rng(0)
+    return np.array([rng.dirichlet(1 + 4 * np.eye(3)[k]) for k in labels]), labels
+
+
+@pytest.mark.parametrize("name", ["AC", "PACC"])
+def test_an_exact_mixture_of_three_is_recovered(name):
+    training, labels = three_classes()
+    batch = np.repeat(training, np.array([3, 0, 1])[labels], axis=0)
+    assert multiclass.METHODS[name](batch, training, labels) == approx([0.75, 0, 0.25], abs=1e-6)
+
+
+def test_multiclass_counts_by_hand():
+    batch = np.array([[0.6, 0.3, 0.1], [0.4, 0.1, 0.5]])
+    assert multiclass.classify_and_count(batch, *three_classes()) == approx([0.5, 0, 0.5])
+    assert multiclass.pcc(batch, *three_classes()) == approx([0.5, 0.2, 0.3])
+
+
+def test_multiclass_em_on_two_classes_is_the_ordinary_one():
+    p = default_rng(0).beta(0.3, 0.7, 200)
+    found = multiclass.em(np.c_[1 - p, p], np.eye(2), np.arange(2))
+    assert found[1] == approx(q.expectation_maximization(p, 0.5).prevalence)
+    with pytest.warns(EstimateWarning, match="did not converge"):
+        multiclass.em(np.c_[1 - p, p], np.eye(2), np.arange(2), max_steps=1)
+
+
+@pytest.mark.parametrize("name", ["AC", "PACC", "EM"])
+def test_multiclass_without_information_warns_and_bounds_nothing(name):
+    flat, labels = np.full((30, 3), 1 / 3), np.arange(30) % 3
+    with pytest.warns(EstimateWarning, match="no information"):
+        low, high = multiclass.interval(multiclass.METHODS[name], flat, flat, labels, default_rng(0), 0.95)
+    assert (low.tolist(), high.tolist()) == ([0] * 3, [1] * 3)
+
+
+@pytest.mark.parametrize("container", [list, np.array])
+def test_report_gives_the_whole_and_then_each_group(container):
+    (low, *training), (high, *_) = sample(0, 0.1, P=700, N=700), sample(1, 0.8, size=200)
+    rows, fit, cautions = report(np.r_[low, high], container(["b"] * 300 + ["a"] * 200), *training)
+    assert [(row.group, row.documents) for row in rows] == [("(all)", 500), ("a", 200), ("b", 300)]
+    assert all(row.low < truth < row.high for row, truth in zip(rows, [0.38, 0.8, 0.1], strict=True))
+    assert rows[2].raw_count == np.mean(low > 0)
+    assert (fit.share, cautions) == (approx(0.38, abs=0.05), [])
+
+
+def test_report_names_the_group_that_fits_poorly_and_too_few_labels():
+    batch, *training = sample(0, P=12)
+    rows, _, cautions = report(np.r_[batch, np.zeros(40)], ["usual"] * 300 + ["odd"] * 40, *training)
+    assert [row.poor_fit for row in rows[1:]] == [True, False]
+    assert "Only 12 labelled positives" in cautions[0] and "odd" in cautions[1]
+
+
+@pytest.mark.parametrize("positive", [-1.0, 1.0])
+def test_report_distrusts_a_classifier_no_better_than_chance(positive):
+    with quietly():
+        (row,), _, cautions = report(np.ones(50), None, np.full(40, positive), np.ones(40))
+    assert (row.low, row.high) == (0, 1) and "no better than chance" in cautions[0]
+
+
+def test_report_refuses_bad_groups():
+    batch, *training = sample(0, size=MAX_GROUPS + 1)
+    with pytest.raises(ValueError, match="limit"):
+        report(batch, list(map(str, batch)), *training)
+    with pytest.raises(ValueError, match="one group for each"):
+        report(batch, ["a"], *training)
