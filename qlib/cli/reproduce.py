@@ -2,8 +2,8 @@
 
 import argparse
 import csv
-import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +16,14 @@ from qlib.experiments.resumable import run_resumably, whole_or_nothing
 from qlib.learners import LEARNERS
 
 
-def _check_target(path: Path, force: bool) -> None:
-    if path.is_dir() or not path.parent.is_dir():
-        raise ValueError(f"Cannot write {path}: give a file's name, in a folder that exists.")
-    if path.exists() and path.stat().st_size and not force:
-        raise ValueError(f"{path} already exists. Choose another name, or add --force to replace it.")
+def _check_targets(force: bool, *paths: Path | None) -> None:
+    for path in filter(None, paths):
+        if path.is_dir() or not path.parent.is_dir():
+            raise ValueError(f"Cannot write {path}: give a file's name, in a folder that exists.")
+        if path.exists() and not path.is_file():
+            raise ValueError(f"Cannot write {path}: it is not an ordinary file.")
+        if path.exists() and path.stat().st_size and not force:
+            raise ValueError(f"{path} already exists. Choose another name, or add --force to replace it.")
 
 
 def _write_csv(path: Path, header: Iterable[str], rows: Iterable[tuple]) -> None:
@@ -42,12 +45,11 @@ def _plan(args: argparse.Namespace) -> tuple[forman.Plan, str]:
 
 
 def reproduce_forman(args: argparse.Namespace) -> None:
-    if args.repeats < 1 or args.seed < 0 or args.workers == 0:
+    if args.repeats < 1 or args.seed < 0 or (args.workers is not None and args.workers < 1):
         raise ValueError("--repeats and --workers must be at least 1, and --seed at least 0.")
     if args.summary and args.summary.resolve() == args.out.resolve():
         raise ValueError("--out and --summary must be different files.")
-    for path in filter(None, [args.out, args.summary]):
-        _check_target(path, args.force)
+    _check_targets(args.force, args.out, args.summary)
     plan, flags = _plan(args)
     if args.data:  # these tasks are only ever sampled, so they need no fixed split and no vocabulary
         tasks = [Task(*found, train=np.empty(0), vocabulary=np.empty(0)) for found in forman_tasks(args.data)]
@@ -56,17 +58,20 @@ def reproduce_forman(args: argparse.Namespace) -> None:
     print(f"{len(tasks)} tasks: {', '.join(task.name for task in tasks)}")
     print("If this is interrupted, run the same command again to resume.", flush=True)
     parts = args.out.with_name(f"{args.out.name}.parts")
-    results = run_resumably(tasks, plan, args.seed, args.repeats, args.workers, parts)
+    results = run_resumably(tasks, plan, args.seed, args.repeats, args.workers or -1, parts)
+    _check_targets(args.force, args.out, args.summary)  # again, since the run may have taken hours
     if args.summary:
         command = f"qlib reproduce forman {'--data DIR ' * bool(args.data)}{flags}"
         with whole_or_nothing(args.summary) as scratch, scratch.open("wb") as file:
             results.save(file, f"{command} --seed {args.seed} --repeats {args.repeats}")
     _write_csv(args.out, forman.COLUMNS, results.rows())
-    shutil.rmtree(parts)
+    for part in list(parts.glob("*.npy")):
+        part.unlink()
+    with suppress(OSError):  # anything else in there is not ours
+        parts.rmdir()
 
-    print(
-        f"\n{'Mean absolute error, in points':32}{''.join(f'P={P}'.rjust(7) for P in results.Ps)}    all     CE"
-    )
+    heads = "".join(f"P={P}".rjust(7) for P in results.Ps)
+    print(f"\n{'Mean absolute error, in points':32}{heads}    all     CE")
     for name in results.estimates:
         errors = 100 * results.measure(name).mean(axis=(0, 1, 3, 4))
         cells = "".join(f"{error:7.2f}" for error in [*errors, errors.mean()])
@@ -74,7 +79,7 @@ def reproduce_forman(args: argparse.Namespace) -> None:
 
 
 def reproduce_bennett(args: argparse.Namespace) -> None:
-    _check_target(args.out, args.force)
+    _check_targets(args.force, args.out)
     table = bennett.topic_table()
     rows = [
         (topic, method, scores.mse[index], scores.f1[index])
@@ -106,7 +111,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     grid.add_argument("--data", type=Path, metavar="DIR", help="the paper's ARFF files (default: Reuters)")
     grid.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
     grid.add_argument("--repeats", type=int, default=1, metavar="N", help="default: 1")
-    grid.add_argument("--workers", type=int, default=-1, metavar="N", help="default: every core")
+    grid.add_argument("--workers", type=int, metavar="N", help="default: every core")
     grid.add_argument("--learners", nargs="+", choices=LEARNERS, help="default: SVM")
     grid.add_argument("--methods", nargs="+", choices=forman.VARIANTS, help="default: CC AC MM")
     grid.add_argument("--summary", type=Path, metavar="FILE.npz", help="also save the form that panels read")

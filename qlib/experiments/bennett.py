@@ -45,7 +45,7 @@ def log_odds(task: Task, best_words: int | None = None) -> LogOdds:
 
 
 @lru_cache(maxsize=3)
-def _running_totals(task: Task) -> list[tuple[Array | float, Array, Array, Array]]:
+def _running_totals(task: Task) -> list[tuple]:
     """For each part: priors, the running sum of pushes in reading order, and each document's place in it."""
     model, test, rng = fit_naive_bayes(task), task.counts[~task.train], np.random.default_rng(0)
     parts = []
@@ -61,7 +61,7 @@ def _running_totals(task: Task) -> list[tuple[Array | float, Array, Array, Array
 
 
 def log_odds_after(task: Task, words: int) -> LogOdds:
-    """Score each document after reading at most `words` of it. Counts keep no order, so it is shuffled once."""
+    """Score each document on at most `words` of it. Counts keep no order, so it is shuffled once."""
     scores, read = [], []
     for priors, totals, starts, lengths in _running_totals(task):
         read.append(np.minimum(lengths, words))

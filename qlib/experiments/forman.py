@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from itertools import product
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -77,7 +78,7 @@ class Results:
         cls, tasks: list[str], plan: Plan, runs: Iterable[Array], Ps: Sequence[int], Ns: Sequence[int]
     ) -> "Results":
         """`runs` holds what `run_task` gave for each learner, within that each task, then each repeat."""
-        estimates = {}
+        estimates: dict[str, Array] = {}
         for (learner, methods), group in zip(plan.items(), _share_out(list(runs), len(plan)), strict=True):
             size, actual, *columns = np.moveaxis(np.array(_share_out(group, len(tasks))), -1, 0)
             estimates |= {
@@ -101,9 +102,9 @@ class Results:
             for name, estimate in self.estimates.items():
                 learner, method = name.split()
                 where = self.tasks[task], repeat, learner, self.Ps[P], self.Ns[N]
-                yield *where, self.size[at], round(self.actual[at], 6), method, round(estimate[at], 6)
+                yield *where, self.size[at], self.actual[at].round(6), method, estimate[at].round(6)
 
-    def save(self, file: object, command: str) -> None:
+    def save(self, file: BinaryIO, command: str) -> None:
         """Format 1: estimates in thousandths, as steps along the prevalence axis, which compress well."""
         thousandths = np.round(1000 * np.array(list(self.estimates.values())))
         steps = np.diff(thousandths, prepend=0).astype(np.int16)
@@ -118,12 +119,8 @@ class Results:
             if file.get("format") != 1:
                 raise ValueError(f"{path} is not a summary that this version of qlib can read.")
             estimates = dict(zip(file["names"].tolist(), file["steps"].cumsum(axis=-1) / 1000, strict=True))
-            return cls(
-                *(file[key].tolist() for key in ("tasks", "Ps", "Ns")),
-                file["size"],
-                file["actual"],
-                estimates,
-            )
+            tasks, Ps, Ns = (file[key].tolist() for key in ("tasks", "Ps", "Ns"))
+            return cls(tasks, Ps, Ns, file["size"], file["actual"], estimates)
 
 
 def _share_out(items: list, groups: int) -> list[list]:
