@@ -1,0 +1,79 @@
+"""How often does the 95% interval hold the true prevalence on Forman's grid?
+
+    python tests/benchmarks/interval_coverage.py [--data DIR]
+
+Every task, P and N is run. The bootstrap is slow, so each of those cells takes only a few of the 19
+prevalences, in rotation. `sweep_intervals` takes all 19. Intervals within a cell share their training
+scores, so the cells, not the intervals, set the precision of these figures.
+"""
+
+import argparse
+from collections import defaultdict
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from qlib import quantify, train
+from qlib.checks import quietly
+from qlib.data.arff import forman_tasks
+from qlib.data.corpora import Task
+from qlib.experiments.forman import PREVALENCES, TRAINING_N, TRAINING_P, reuters_tasks
+from qlib.quantify.intervals import sweep_intervals
+
+SVM_METHODS = ["CC", "AC", "MM", "MS", "PACC", "EM", "DyS"]
+Outcome = tuple[int, float, float, float]  # P, the truth, low, high
+
+
+def measure(tasks: list[Task], methods: list[str], batches: int, seed: int) -> dict[str, list[Outcome]]:
+    outcomes: dict[str, list[Outcome]] = defaultdict(list)
+    for cell, (P, N, task) in enumerate(tqdm(list(product(TRAINING_P, TRAINING_N, tasks)), unit="cell")):
+        # Steps of 7 visit all 19 prevalences, and spread a cell's few over the range.
+        turns = 7 * (cell * batches + np.arange(batches)) % len(PREVALENCES)
+        for learner, name in [("ridge", "sweep_intervals"), ("ridge", "NS"), *product(["SVM"], methods)]:
+            scores, rng = train(task, P, N, (seed, 0), learner), np.random.default_rng([seed, cell])
+            training = scores.positives, scores.negatives
+            drawn = [scores.batch(p, scores.largest_size(p)) for p in PREVALENCES]
+            if name == "sweep_intervals":
+                found = sweep_intervals([batch.scores for batch in drawn], *training, rng)[:, 1:].tolist()
+            else:
+                drawn = [drawn[turn] for turn in turns]
+                found = [quantify.interval(quantify.METHODS[name], b.scores, *training, rng) for b in drawn]
+            outcomes[f"{learner} {name}"] += [
+                (P, batch.prevalence, low, high) for batch, (low, high) in zip(drawn, found, strict=True)
+            ]
+    return outcomes
+
+
+def show(outcomes: dict[str, list[Outcome]]) -> None:
+    print("Coverage in percent (mean width in points)\n")
+    print(f"| | intervals | {' | '.join(f'P={P}' for P in TRAINING_P)} | all |")
+    print("|---" * (len(TRAINING_P) + 3) + "|")
+    for name, rows in outcomes.items():
+        P, truth, low, high = np.transpose(rows)
+        held, width = 100 * ((low <= truth) & (truth <= high)), 100 * (high - low)
+        parts = [*(np.equal(P, value) for value in TRAINING_P), P > 0]
+        cells = [f"{held[part].mean():.1f} ({width[part].mean():.1f})" for part in parts]
+        print(f"| {name} | {len(rows)} | {' | '.join(cells)} |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Measure the coverage of 95% intervals on Forman's grid.")
+    parser.add_argument("--data", type=Path, metavar="DIR", help="the paper's ARFF files (default: Reuters)")
+    parser.add_argument("--methods", nargs="*", choices=quantify.METHODS, default=SVM_METHODS, help="on SVM")
+    parser.add_argument("--batches", type=int, choices=range(1, 20), default=1, help="prevalences a cell")
+    parser.add_argument("--seed", type=int, default=0)
+    args = parser.parse_args()
+    if args.data:
+        tasks = [Task(*found, train=np.empty(0), vocabulary=np.empty(0)) for found in forman_tasks(args.data)]
+    else:
+        tasks = reuters_tasks()
+    print(f"{len(tasks)} tasks, every P and N, {args.batches} of the 19 prevalences in each cell.")
+    with quietly(), threadpool_limits(1):
+        show(measure(tasks, args.methods, args.batches, args.seed))
+
+
+if __name__ == "__main__":
+    main()
