@@ -1,5 +1,8 @@
 """Exercises on probabilities (lessons 05 to 08): inputs, hints, mistakes and worked solutions."""
 
+# Some mistakes are written in terms of the solution below them, whose type mypy does not know yet.
+# mypy: disable-error-code="has-type"
+
 import numpy as np
 from scipy.special import expit
 

@@ -49,8 +49,12 @@ class Verdict(NamedTuple):
             "wrong": ("Not yet.", "#d97a00"),
             "right": ("Right.", "#2e9e4f"),
         }[self.status]
-        source = inspect.getsource(self.exercise.solution)
-        worked = escape(source[source.index("\ndef ") + 1 :])
+        solution = self.exercise.solution
+        body = inspect.getsource(solution).split("\ndef ")[1].split(":\n", 1)[1]
+        # Without its annotations, so that it runs when pasted into a lesson.
+        worked = escape(
+            f"def {solution.__name__}({', '.join(inspect.getfullargspec(solution).args)}):\n{body}"
+        )
         folded = f"<details><summary>Worked solution</summary><pre>{worked}</pre></details>"
         for number, hint in reversed(list(enumerate(self.exercise.hints * (self.status != "right"), 1))):
             folded = f"<details><summary>Hint {number}</summary><p>{escape(hint)}</p>{folded}</details>"

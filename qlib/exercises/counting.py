@@ -1,5 +1,8 @@
 """Exercises on counting (lessons 01 to 04, 09 and 10): inputs, hints, mistakes and worked solutions."""
 
+# Some mistakes are written in terms of the solution below them, whose type mypy does not know yet.
+# mypy: disable-error-code="has-type"
+
 import numpy as np
 
 from qlib.checks import Array
@@ -36,7 +39,7 @@ def _rates(rng: np.random.Generator) -> tuple[float, float]:
         "Return TPR first, then FPR.": lambda p, n: (np.mean(n > 0), np.mean(p > 0)),
     },
 )
-def rates(positives: Array, negatives: Array) -> tuple[float, float]:
+def rates(positives: Array, negatives: Array) -> tuple:
     return np.mean(positives > 0), np.mean(negatives > 0)
 
 

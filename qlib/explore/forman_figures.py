@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from qlib.data.corpora import load_task
-from qlib.experiments.forman import PAPER, PREVALENCES, Results, stored_results
+from qlib.experiments.forman import PAPER, PREVALENCES, TRAINING_N, TRAINING_P, Results, stored_results
 from qlib.experiments.sampling import train
 from qlib.explore.mixing import best_mixture
 from qlib.metrics import f1
@@ -194,5 +194,8 @@ def forman_figure(number: int, results: Results | None = None) -> Panel:
         raise ValueError("Choose Figure 1, 2, 3, 5, 6, 7, 8 or 9. Figure 4 is the procedure: see lesson 04.")
     draw, columns = _FIGURES[number]
     if number >= 5:
-        draw = partial(draw, results or stored_results())
+        results = results or stored_results()
+        if (*results.Ps, *results.Ns) != (*TRAINING_P, *TRAINING_N):
+            raise ValueError("The figures need the paper's whole grid. For a part of it, use forman_results.")
+        draw = partial(draw, results)
     return Panel(f"forman-figure-{number}", draw, [1] * columns)
