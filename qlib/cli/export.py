@@ -27,11 +27,11 @@ def _with_mathml(text: str) -> str:
     """Browsers draw MathML themselves, whereas MathJax would have to be fetched."""
     from latex2mathml.converter import convert
 
-    pieces, end = [], 0
+    done, end = "", 0
     for found in MATHS.finditer(text):
         formula = convert(found[1] or found[2], display="block" if found[1] else "inline")
-        pieces, end = [*pieces, escape(text[end : found.start()]), formula], found.end()
-    return "".join(pieces) + escape(text[end:])
+        done, end = done + escape(text[end : found.start()]) + formula, found.end()
+    return done + escape(text[end:])
 
 
 def lesson_page(lesson: Path) -> Any:

@@ -39,6 +39,7 @@ def lab(args: argparse.Namespace) -> None:
 
 def present(args: argparse.Namespace) -> None:
     import nbformat
+    from tornado.web import RedirectHandler
     from voila.app import Voila
 
     path = Path(args.lesson).expanduser()
@@ -52,11 +53,18 @@ def present(args: argparse.Namespace) -> None:
     print("Step with PageDown and PageUp, the arrows or space. Ctrl-C here ends the show.", flush=True)
     _use_this_environment()
     _put_first("JUPYTER_PATH", JUPYTER_DATA)
-    Voila.launch_instance(
-        [str(notebook), "--template=present", "--show_tracebacks=True", *args.flags],
-        # Voila asks for no token, so have it answer only to this computer's own names.
-        tornado_settings={"allow_remote_access": False},
-    )
+
+    class Course(Voila):
+        """Opens at one lesson but serves them all, so that the link to the next one works."""
+
+        def init_handlers(self) -> list:
+            opening = {"url": f"voila/render/{notebook.name}", "permanent": False}
+            return [(self.server_url, RedirectHandler, opening), *super().init_handlers()]
+
+    # Voila asks for no token. So it serves none of the user's other files, and only to this computer's names.
+    server, served = (Voila, notebook) if path.is_file() else (Course, notebook.parent)
+    flags = [str(served), "--template=present", "--show_tracebacks=True", *args.flags]
+    server.launch_instance(flags, tornado_settings={"allow_remote_access": False})
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:

@@ -35,6 +35,10 @@ addEventListener("keydown", (event) => {
   show(at + (event.key === " " && event.shiftKey ? -1 : step));
 }, true);
 
+// A notebook that is served alone cannot lead to another.
+if (!location.pathname.includes("/voila/render/"))
+  document.querySelectorAll("a[href$='.ipynb']").forEach((link) => link.replaceWith(...link.childNodes));
+
 // Widgets and formulas arrive late, and answers unfold.
 const watcher = new ResizeObserver(() => requestAnimationFrame(fit));
 document.querySelectorAll(".cell").forEach((cell) => watcher.observe(cell));

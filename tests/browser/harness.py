@@ -1,0 +1,167 @@
+"""Real JupyterLab and Voila on loopback, started by the `qlib` command, and Chromium to drive them."""
+
+import json
+import os
+import re
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import nbformat
+import psutil
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE = 120_000  # milliseconds: a limit for a hang, and no claim about speed
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+OUTSIDE = re.compile(r"^https?://(?!(127\.0\.0\.1|localhost)[:/])")
+SETTINGS = {
+    "notebook-extension/tracker": {"windowingMode": "none"},
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+}
+KERNEL_IDLE = """() => {
+  const session = window.jupyterapp?.shell.currentWidget?.sessionContext;
+  return session?.isReady && session.session?.kernel?.status === 'idle';
+}"""
+expect.set_options(timeout=PATIENCE / 4)
+
+
+def find_chromium():
+    return shutil.which("chromium") or shutil.which("chromium-browser")
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
+
+
+@contextmanager
+def new_page(browser, width=1366, height=768):
+    """A page with no way off this computer. `page.outside` lists the requests that tried."""
+    with browser.new_context(viewport={"width": width, "height": height}) as context:
+        page = context.new_page()
+        page.set_default_timeout(PATIENCE)
+        page.outside = []
+        context.route(OUTSIDE, lambda route: (page.outside.append(route.request.url), route.abort()))
+        yield page
+
+
+def write_notebook(path, *cells):
+    """Each cell is code, or (tag, code), or (tag, "md", markdown)."""
+    notebook = nbformat.v4.new_notebook()
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    for cell in cells:
+        tag, *kind, source = ("", cell) if isinstance(cell, str) else cell
+        make = nbformat.v4.new_markdown_cell if kind else nbformat.v4.new_code_cell
+        notebook.cells.append(make(source, metadata={"tags": tag.split()}))
+    nbformat.write(notebook, path)
+    return path
+
+
+@contextmanager
+def serve(command, scratch, **variables):
+    """Run a server in `scratch`, with Jupyter folders of its own. Yield its address once it listens."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    own = ["JUPYTER_CONFIG", "JUPYTER_DATA", "JUPYTERLAB_SETTINGS", "JUPYTERLAB_WORKSPACES"]
+    env = os.environ | {f"{name}_DIR": str(scratch / name.lower()) for name in own} | variables
+    for name, values in SETTINGS.items():
+        path = Path(env["JUPYTERLAB_SETTINGS_DIR"], "@jupyterlab", f"{name}.jupyterlab-settings")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(values))
+    log = scratch / f"server-{port}.log"
+    with log.open("wb") as out:
+        command = [*map(str, command), "--no-browser", "--port", str(port)]
+        server = psutil.Popen(command, cwd=scratch, env=env, stdin=subprocess.DEVNULL, stdout=out, stderr=out)
+    try:
+        deadline = time.monotonic() + PATIENCE / 1000
+        while True:
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                break
+            if server.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"The server did not start:\n{log.read_text(errors='replace')}")
+            time.sleep(0.1)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            family = [server, *server.children(recursive=True)]
+            server.terminate()
+            for survivor in psutil.wait_procs(family, timeout=10)[1]:
+                survivor.kill()
+
+
+@contextmanager
+def jupyter_lab(scratch, *arguments, python=sys.executable):
+    """`qlib lab`, by default in scratch/qlib-lessons. Yield a function from a notebook's name to its URL."""
+    token = secrets.token_hex(16)
+    flags = ["--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
+    with serve([python, "-m", "qlib", "lab", *arguments, *flags], scratch, JUPYTER_TOKEN=token) as address:
+        yield lambda name="": f"{address}/{name and 'lab/tree/' + name}?token={token}{name and '&reset'}"
+
+
+def voila(scratch, lesson, python=sys.executable):
+    """`qlib present`. Yields its URL."""
+    return serve([python, "-m", "qlib", "present", lesson], scratch)
+
+
+def lab_command(page, name, **arguments):
+    page.evaluate(
+        "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }", [name, arguments]
+    )
+
+
+def run_all(page, url):
+    """Open a notebook in JupyterLab, and run it."""
+    page.goto(url)
+    page.wait_for_function(KERNEL_IDLE)
+    lab_command(page, "notebook:run-all-cells")
+    page.wait_for_function(KERNEL_IDLE)
+
+
+def open_slides(page, url):
+    """Open present mode, and wait until every output is drawn."""
+    page.goto(url)
+    page.wait_for_function("""() => document.querySelector('.screen.current')?.offsetHeight
+      && !document.querySelector('script[type="application/vnd.voila.cell-output+json"]')
+      && [...document.querySelectorAll('.jp-OutputArea-output')].every(output => output.offsetHeight)
+      && [...document.images].every(image => image.naturalWidth)""")
+
+
+def picture(panel):
+    """The pixels that a panel shows, as a data URL."""
+    return panel.locator("img").evaluate("""async image => {
+      for (let tries = 0; tries < 600 && !(image.complete && image.naturalWidth); tries++)
+        await new Promise(done => setTimeout(done, 50));
+      const size = {width: image.naturalWidth, height: image.naturalHeight};
+      const canvas = Object.assign(document.createElement('canvas'), size);
+      canvas.getContext('2d').drawImage(image, 0, 0);
+      return canvas.toDataURL();
+    }""")
+
+
+def eventually(page, condition):
+    """Whether `condition()` comes true before patience runs out."""
+    deadline = time.monotonic() + PATIENCE / 4000
+    while not (met := condition()) and time.monotonic() < deadline:
+        page.wait_for_timeout(50)
+    return met
+
+
+def slider(panel, label):
+    return panel.locator(".widget-slider", has_text=label)
+
+
+def drag(page, control, *shares, steps=5):
+    """Take a slider's handle with the mouse, and move it to each of these shares of its track in turn."""
+    control.locator(".noUi-handle").hover()
+    track = control.locator(".noUi-base").bounding_box()
+    page.mouse.down()
+    for share in shares:
+        page.mouse.move(track["x"] + share * track["width"], track["y"] + track["height"] / 2, steps=steps)
+    page.mouse.up()

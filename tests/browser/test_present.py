@@ -1,0 +1,144 @@
+"""Present mode in real Voila, and the exported pages."""
+
+import nbformat
+import pytest
+from harness import PATIENCE, drag, eventually, new_page, open_slides, picture, slider, voila, write_notebook
+from playwright.sync_api import expect
+
+from qlib.cli import main
+from qlib.cli.lessons import all_lessons
+
+CELLS = [
+    ("slide", "md", "# The title\n$$p = \\frac{a}{b}$$"),
+    ("", "md", "Long prose."),
+    "from qlib import explore\nfrom qlib.exercises import predict\nanswer = 42\nprint('Working')",
+    ("exercise", "answer = 0\nprint('Homework')"),
+    ("slide", 'predict("drift")'),
+    ("slide", "md", "## The panel\nOne line."),
+    ("show", "explore.drift()"),
+    ("slide", "md", "1. Why?\n   <details><summary>Answer</summary>Because.</details>"),
+    ("show", "print('The answer is', answer)"),
+    "raise ValueError('A hidden cell broke')",
+]
+MEASURE = """count => Array.from({length: count}, (_, index) => {
+  const screen = document.querySelector('.screen.current');
+  const {scrollHeight, clientHeight, scrollWidth, clientWidth} = screen;
+  const overflow = Math.max(scrollHeight - clientHeight, scrollWidth - clientWidth);
+  const text = screen.innerText.trim().slice(0, 40) || screen.querySelector('img')?.tagName;
+  document.body.dispatchEvent(new KeyboardEvent('keydown', {key: 'PageDown', bubbles: true}));
+  return {number: index + 1, overflow, text};
+})"""
+
+
+@pytest.fixture(scope="module")
+def slides(browser, tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("présent ici")
+    with voila(scratch, write_notebook(scratch / "ma leçon.ipynb", *CELLS)) as url, new_page(browser) as page:
+        open_slides(page, url)
+        yield page
+
+
+def go_to(page, number):
+    page.evaluate("number => { document.activeElement.blur(); location.hash = number }", number)
+    expect(page.locator("#place")).to_contain_text(f"{number} /")
+    return page.locator(".screen.current")
+
+
+def test_a_clickers_keys_step_one_screen_and_stop_at_the_ends(slides):
+    go_to(slides, 1)
+    keys = "PageUp PageDown ArrowRight Space Shift+Space ArrowLeft ArrowDown ArrowUp PageUp End PageDown Home"
+    for key, number in zip(keys.split(), [1, 2, 3, 4, 3, 2, 3, 2, 1, 5, 5, 1], strict=True):
+        slides.keyboard.press(key)
+        expect(slides.locator("#place")).to_have_text(f"{number} / 5")
+        expect(slides.locator(".screen:visible")).to_have_count(1)
+
+
+def test_only_tagged_cells_show_and_exercises_do_not_run(slides):
+    expect(go_to(slides, 4)).to_contain_text("The answer is 42")
+    for absent in ["Long prose", "Working", "Homework", "explore.drift", "print("]:
+        expect(slides.locator("#rendered_cells")).not_to_contain_text(absent)
+
+
+def test_an_error_in_a_hidden_cell_is_shown(slides):
+    expect(go_to(slides, 5)).to_contain_text("A hidden cell broke")
+
+
+def test_maths_is_typeset_and_nothing_is_fetched(slides):
+    expect(go_to(slides, 1).locator("mjx-container mjx-mfrac")).to_be_visible()
+    assert slides.outside == []
+
+
+def test_a_slider_is_live_and_keeps_the_arrows_but_not_page_down(slides):
+    screen = go_to(slides, 3)
+    before, control = picture(screen), slider(screen, "Test prevalence")
+    drag(slides, control, 0.8)  # the handle must follow the mouse although the screen is scaled
+    expect(screen).to_contain_text("The truth is 80%")
+    assert eventually(slides, lambda: picture(screen) != before)
+    control.get_by_role("slider").focus()
+    slides.keyboard.press("ArrowRight")
+    expect(screen).to_contain_text("The truth is 81%")
+    slides.keyboard.press("PageDown")
+    expect(slides.locator("#place")).to_have_text("4 / 5")
+    slides.keyboard.press("ArrowLeft")
+    expect(control.locator(".widget-readout")).to_have_text("81%")
+
+
+def test_page_down_steps_from_a_radio_button(slides):
+    screen = go_to(slides, 2)
+    screen.get_by_role("radio").first.check()
+    expect(screen.get_by_role("status")).to_contain_text("Yes.")
+    slides.keyboard.press("PageDown")
+    expect(slides.locator("#place")).to_have_text("3 / 5")
+
+
+def test_the_picture_grows_with_the_window(slides):
+    image = go_to(slides, 3).locator("img")
+    for width, height in [(1920, 1080), (1366, 768)]:
+        slides.set_viewport_size({"width": width, "height": height})
+        assert eventually(slides, lambda height=height: 0.55 < image.bounding_box()["height"] / height < 0.7)
+
+
+def test_it_answers_only_to_this_computers_names(slides):
+    url = slides.url.split("#")[0] + "voila/static/voila.js"
+    assert slides.request.get(url).ok
+    kernels = url.replace("voila/static/voila.js", "api/kernels/0-0-0-0-0")
+    assert slides.request.get(kernels).status == 404
+    assert slides.request.get(kernels, headers={"Host": "elsewhere.example"}).status == 403
+
+
+@pytest.fixture(scope="module")
+def course(browser, tmp_path_factory):
+    with voila(tmp_path_factory.mktemp("course"), "00") as url:
+        yield url
+
+
+def test_a_lesson_opens_by_number_and_leads_to_the_next(page, course):
+    open_slides(page, course)
+    expect(page.locator(".current h1")).to_contain_text("00")
+    page.keyboard.press("End")
+    page.locator(".current a[href^='01-']").click()
+    expect(page.locator(".current h1")).to_contain_text("01", timeout=PATIENCE)
+
+
+@pytest.mark.parametrize("lesson", all_lessons(), ids=lambda lesson: lesson.stem)
+def test_every_screen_of_a_lesson_fits_with_its_answers_unfolded(page, course, lesson):
+    starts = sum("slide" in cell.metadata.get("tags", []) for cell in nbformat.read(lesson, 4).cells)
+    open_slides(page, f"{course}/voila/render/{lesson.name}")
+    expect(page.locator("#place")).to_have_text(f"1 / {starts}")
+    expect(page.locator("[data-mime-type='application/vnd.jupyter.stderr'], mjx-merror")).to_have_count(0)
+    expect(page.locator(".screen", has_text="$")).to_have_count(0)  # no formula is left as LaTeX
+    page.evaluate("document.querySelectorAll('.jp-RenderedMarkdown details').forEach(d => d.open = true)")
+    page.keyboard.press("Home")  # which fits the first screen afresh
+    screens = page.evaluate(MEASURE, starts)
+    page.goto("about:blank")  # on leaving, Voila ends the lesson's kernel
+    assert [screen for screen in screens if screen["overflow"] > 1 or not screen["text"]] == []
+    assert page.outside == []
+
+
+def test_exported_pages_link_up_and_draw_maths_with_no_network(page, tmp_path):
+    assert main(["export", str(tmp_path / "le cours")]) == 0
+    page.goto((tmp_path / "le cours/index.html").as_uri())
+    page.locator("a[href^='02-']").click()
+    expect(page.locator("math mfrac").first).to_be_visible()
+    assert page.locator("img").first.evaluate("image => image.decode().then(() => image.naturalWidth)") > 0
+    assert page.outside == []
