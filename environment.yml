@@ -1,0 +1,34 @@
+# Pinned, so that next term's class gets the same kit. Binder reads this file and then runs postBuild.
+name: count-and-calibrate
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  # The dependencies in pyproject.toml. tests/test_binder.py keeps the two lists in step.
+  - anywidget==0.11.0
+  - beautifulsoup4==4.15.0
+  - ipywidgets==8.1.9
+  - joblib==1.6.0
+  - jupyterlab==4.6.4
+  - latex2mathml==3.77.0
+  - matplotlib-base==3.11.2
+  - nbconvert-core==7.17.2
+  - nbformat==5.11.1
+  - numpy==2.5.4
+  - openpyxl==3.1.5
+  - pillow==12.3.0
+  - regex==2026.9.29
+  - scikit-learn==1.9.1
+  - scipy==1.18.1
+  - snowballstemmer==3.1.1
+  - threadpoolctl==3.7.0
+  - tqdm==4.70.1
+  - voila==0.5.11
+  # These carry every slider move between the browser and the kernel.
+  - ipykernel==7.4.0
+  - jupyter_server==2.21.1
+  - jupyterlab_widgets==3.0.17
+  # With these, postBuild installs the kit and downloads nothing.
+  - hatchling==1.32.4
+  - pip==26.2.1
