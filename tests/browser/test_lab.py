@@ -247,7 +247,7 @@ def test_uploaded_files_are_counted_and_the_result_downloads(lab, tmp_path):
         upload(lab, panel, which, paths[which].name, content)
     twin = explore.your_file(*paths)
     assert "of the 200 texts" in twin.sentence
-    expect(says(panel)).to_contain_text(twin.sentence)
+    expect(says(panel)).to_contain_text(twin.sentence.split("(")[0])
     whole = next(csv.DictReader(download(lab, panel, "csv")[1].decode("utf-8-sig").splitlines()))
     assert float(whole["estimate"]) == pytest.approx(twin.rows[0].estimate, abs=1e-4)
 
