@@ -1,12 +1,27 @@
 """Present mode in real Voila, and the exported pages."""
 
+import secrets
+import sys
+
 import nbformat
 import pytest
-from harness import PATIENCE, drag, eventually, new_page, open_slides, picture, slider, voila, write_notebook
+from harness import (
+    PATIENCE,
+    drag,
+    eventually,
+    new_page,
+    open_slides,
+    picture,
+    serve,
+    slider,
+    voila,
+    write_notebook,
+)
 from playwright.sync_api import expect
 
 from qlib.cli import main
 from qlib.cli.lessons import all_lessons
+from qlib.cli.serve import JUPYTER_DATA
 
 CELLS = [
     ("slide", "md", "# The title\n$$p = \\frac{a}{b}$$"),
@@ -66,6 +81,22 @@ def test_an_error_in_a_hidden_cell_is_shown(slides):
 def test_maths_is_typeset_and_nothing_is_fetched(slides):
     expect(go_to(slides, 1).locator("mjx-container mjx-mfrac")).to_be_visible()
     assert slides.outside == []
+
+
+def test_it_works_inside_a_jupyter_server_as_on_binder(page, tmp_path):
+    write_notebook(tmp_path / "talk.ipynb", *CELLS[:2])
+    command = [
+        sys.executable,
+        "-m",
+        "jupyter_server",
+        "--allow-root",
+        "--VoilaConfiguration.template=present",
+    ]
+    token = secrets.token_hex(16)
+    with serve(command, tmp_path, JUPYTER_PATH=str(JUPYTER_DATA), JUPYTER_TOKEN=token) as url:
+        open_slides(page, f"{url}/voila/render/talk.ipynb?token={token}")
+        expect(page.locator(".current mjx-container mjx-mfrac")).to_be_visible()
+    assert page.outside == []
 
 
 def test_a_slider_is_live_and_keeps_the_arrows_but_not_page_down(slides):
