@@ -8,3 +8,12 @@ CALLS = [f"{name}({number})" for name in explore.__all__ for number in FIGURES.g
 
 def open_panel(call):
     return eval(call, dict(vars(explore)))
+
+
+# States with the most to draw, where the opening one has less.
+BUSIEST = {
+    "mixture()": "mixture().set(reveal=True)",
+    "prior_shift()": "prior_shift().set(repairs=True, feed_back=True)",
+    "sigmoid_by_hand()": "sigmoid_by_hand().set(reveal=True)",
+    "calibration()": "calibration().set(show='reliability')",
+}

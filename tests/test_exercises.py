@@ -49,6 +49,16 @@ def test_untouched_unfinished_and_crashing_attempts_are_told_apart():
     assert {judged("adjusted_count", f).status for f in (exits, None, lambda: 0, lambda *_: "a")} == {"wrong"}
 
 
+def test_a_beginners_ways_are_accepted_or_explained():
+    def rectangles(x, y):
+        return np.sum(abs(x - y)[1:] * np.diff(x))
+
+    assert judged("pp_area", rectangles).status == "right"
+    assert "np.where" in judged("two_slopes", lambda x, m, a, b: a if x < m else b).message
+    assert "Loop over" in judged("cdf", lambda scores, at: np.mean(scores <= at)).message
+    assert "one number" in judged("em_step", lambda q, old, guess: q).message
+
+
 def test_an_answer_stays_text():
     html = judged("adjusted_count", lambda *_: "<script>")._repr_html_()
     assert "<script>" not in html and "&lt;script&gt;" in html

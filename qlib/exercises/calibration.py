@@ -21,6 +21,7 @@ def _shares(rng: np.random.Generator, count: int) -> Array:
         "Multiply each push by its count, sum, and add the log of the prior odds.",
     ],
     {
+        "The prior is a probability: make it log-odds first.": lambda n, a, b, p: p + n @ np.log(a / b),
         "You left out the prior.": lambda n, a, b, p: n @ np.log(a / b),
         "The prior enters as odds: log(prior / (1 - prior)).": lambda n, a, b, p: (
             np.log(p) + n @ np.log(a / b)
@@ -68,6 +69,7 @@ def posterior(log_positive: float, log_negative: float) -> float:
         "In equation 8 the exponent is +(A x + B), so A is negative.": lambda A, B, x, y: sigmoid_loss(
             -A, -B, x, y
         ),
+        "For a negative, the truth was given 1 - q.": lambda A, B, x, y: sigmoid_loss(A, B, x, y**0),
         "Take the mean, not the sum.": lambda A, B, x, y: len(x) * sigmoid_loss(A, B, x, y),
         "That is the log-likelihood: the loss is its negative.": lambda A, B, x, y: -sigmoid_loss(A, B, x, y),
         "Negatives count too, each by -log(1 - q).": lambda A, B, x, y: np.mean(

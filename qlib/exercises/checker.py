@@ -72,6 +72,8 @@ def _same(got: Any, wanted: Any) -> bool:
 def _brief(value: Any) -> str:
     if isinstance(value, tuple):
         return f"({', '.join(map(_brief, value))})"
+    if isinstance(value, list) and all(isinstance(item, float) for item in value):
+        value = np.array(value)
     with np.printoptions(precision=3, threshold=12, suppress=True):
         return f"{value:.4g}" if isinstance(value, float) else str(value)[:200]
 
@@ -79,6 +81,13 @@ def _brief(value: Any) -> str:
 def _is_stub(function: Callable) -> bool:
     idle = {"RESUME", "NOP", "POP_TOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
     return inspect.isfunction(function) and {step.opname for step in dis.get_instructions(function)} <= idle
+
+
+# NumPy's own advice on these would lead a beginner astray.
+_ARRAY_ERRORS = {
+    "truth value of an array": "`if` cannot test a whole array. Use np.where, or loop over the items.",
+    "could not be broadcast": "two arrays of different lengths cannot be paired up. Loop over one of them.",
+}
 
 
 def _judge(task: Exercise, attempt: Callable, rng: np.random.Generator) -> tuple[str, str]:
@@ -89,7 +98,8 @@ def _judge(task: Exercise, attempt: Callable, rng: np.random.Generator) -> tuple
         except NotImplementedError:
             return "not attempted", "Write the function's body, and run the cell again."
         except (Exception, SystemExit) as error:
-            return "wrong", f"On the input {_brief(case)} your code raised {type(error).__name__}: {error}"
+            cause = next((advice for sign, advice in _ARRAY_ERRORS.items() if sign in str(error)), error)
+            return "wrong", f"On the input {_brief(case)} your code raised {type(error).__name__}: {cause}"
     if all(answer is None or answer is ... for answer in answers):
         if _is_stub(attempt):
             return "not attempted", "Replace the ... with your code, and run the cell again."
@@ -104,6 +114,11 @@ def _judge(task: Exercise, attempt: Callable, rng: np.random.Generator) -> tuple
     for message, mistake in task.mistakes.items():
         if all(_same(got, mistake(*case)) for case, got in zip(cases, answers, strict=True)):
             return "wrong", f"{message} {example}"
+    if isinstance(got, np.ndarray) and got.size > 1 and np.ndim(task.solution(*case)) == 0:
+        return (
+            "wrong",
+            f"You return an array, where one number is wanted: is a sum or mean missing? {example}",
+        )
     return "wrong", example
 
 

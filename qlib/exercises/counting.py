@@ -83,6 +83,7 @@ def adjusted_count(flagged: float, tpr: float, fpr: float) -> float:
         "Then apply equation 2 with the measured TPR, and subtract p.",
     ],
     {
+        "Equation 2 needs the share flagged, not p.": lambda p, t, f, m: (p - f) / (m - f) - p,
         "That is AC's estimate: subtract the truth.": lambda p, t, f, m: p * (t - f) / (m - f),
         "The true and the measured TPR have changed places.": lambda p, t, f, m: p * (m - f) / (t - f) - p,
         "The sign is reversed: return the estimate minus the truth.": lambda p, t, f, m: (
@@ -109,7 +110,7 @@ def cdf(scores: Array, thresholds: Array) -> Array:
 
 
 def _crossing_cdfs(rng: np.random.Generator) -> tuple[Array, Array]:
-    x = np.linspace(0, 1, 501) ** rng.uniform(1.5, 2)
+    x = np.linspace(0, 1, 5001) ** rng.uniform(1.5, 2)
     return x, x + rng.uniform(0.05, 0.15) * np.sin(2 * np.pi * x)
 
 

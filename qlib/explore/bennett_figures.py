@@ -58,11 +58,12 @@ def bennett_figure(number: int) -> Panel:
 
     def diagrams(left: Axes, right: Axes, task: str) -> str:
         odds, errors = log_odds(as_task(task)), []
+        shown = {"earn": 5, "corn": 6}.get(task, number)
         for ax, method in [(left, "raw"), (right, "sigmoid")]:
             p, y = probabilities(odds, method), odds.test_labels
-            plots.reliability_diagram(ax, f"Figure {number}: {task}, {method}", reliability(p, y), method)
-            errors.append(f"{method} MSE {mse(p, y):.4f} (RMSE {mse(p, y) ** 0.5:.3f})")
-        return f"Ours: {', '.join(errors)}. The paper: {REPORTED[number]}"
+            plots.reliability_diagram(ax, f"Figure {shown}: {task}, {method}", reliability(p, y), method)
+            errors.append(f"{method} MSE {mse(p, y):.4f}")
+        return f"Ours: {', '.join(errors)}. The paper: {REPORTED[shown]}"
 
     name = f"bennett-figure-{number}"
     if number not in REPORTED:

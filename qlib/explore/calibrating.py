@@ -102,14 +102,26 @@ def calibrators(task: str | Task = "earn") -> Panel:
         odds, (curves, tested) = log_odds(as_task(task), kept), fitted(as_task(task), kept)
         x = plots.observed_posterior(left, "Fitted to leave-one-out log-odds", odds.train, odds.train_labels)
         for name, curve in curves.items():
-            line(left, x, curve(x), look(name)[0], 3.5 if name == method else 1)
+            line(
+                left,
+                x,
+                curve(x),
+                look(name)[0],
+                3.5 if name == method else 1,
+                alpha=1 if name == method else 0.45,
+            )
             label(left, 0, 1, "▶ " * (name == method) + name, look(name)[0], "left top", SMALL, relative=True)
+        if method not in curves:
+            label(
+                left, 1, 0.15, "▶ root-length: no one curve", look(method)[0], "right bottom", SMALL, True
+            )
         p, y = tested[method], odds.test_labels
         plots.reliability_diagram(right, "On the test documents", reliability(p, y), method)
         best = min(tested, key=lambda name: mse(tested[name], y))
         return (
             f"Training positives: {odds.train_labels.sum():,}. Here {method} has MSE {mse(p, y):.4f}, "
             f"log loss {log_loss(p, y):.4f} and F1 {f1(p > 0.5, y):.3f}. "
+            f"Raw naive Bayes has MSE {mse(tested['raw'], y):.4f} and F1 {f1(tested['raw'] > 0.5, y):.3f}. "
             f"The lowest MSE is {mse(tested[best], y):.4f}, by {best}."
         )
 

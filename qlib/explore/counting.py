@@ -125,8 +125,9 @@ def correction(task: str | Task = "subjectivity") -> Panel:
         expected, p = expected_flagged(PREVALENCES, *_batch_rates(scores)), batch.prevalence
         corrected = expected if fit.fell_back else adjust(expected, tpr, fpr).clip(0, 1)
         line(truth, [p, p], [counted, fit.prevalence], INK, 1.3, ":")
-        plots.estimate_line(truth, "CC", PREVALENCES, expected, (p, counted), "right bottom")
-        plots.estimate_line(truth, "AC", PREVALENCES, corrected, (p, fit.prevalence), "left top")
+        sides = ("left top", "right bottom")[:: 1 if counted < fit.prevalence else -1]  # away from each other
+        plots.estimate_line(truth, "CC", PREVALENCES, expected, (p, counted), sides[0])
+        plots.estimate_line(truth, "AC", PREVALENCES, corrected, (p, fit.prevalence), sides[1])
         said = f"The truth is {p:.0%}. CC says {counted:.0%}, and AC moves that to {fit.prevalence:.0%}."
         if fit.fell_back:
             return said

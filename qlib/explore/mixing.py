@@ -50,13 +50,13 @@ def mixture(task: str | Task = "acq") -> Panel:
         plots.pp_plot(pp, guessed, shown.batch_cdf, largest_gap=ks)
         frame(search, "The search", percent("share in the mixture"), Scale(name, 0, top))
         dots(search, guess, misfit, INK, clip_on=False)
-        label(search, guess, misfit + top / 50, "you", INK, "center bottom")
+        label(search, guess, misfit + top / 20, "you", INK, "right bottom")
         said = f"Mixing in {guess:.1%} positives leaves a {name} of {misfit:.3f}."
         if not reveal:
             return f"{said} Make it as small as you can, then reveal."
         line(search, shown.shares, shown.distances, GREEN)
         dots(search, shown.share, shown.distance, GREEN, "^", 11, clip_on=False)
-        label(search, shown.share, shown.distance + top / 50, "MM", GREEN, "center bottom")
+        label(search, shown.share, shown.distance + top / 20, "best", GREEN, "left bottom")
         said += f" The best share is {shown.share:.1%} ({shown.distance:.3f})."
         if fit.above or fit.below:
             above, below = (round(part * len(batch.scores)) for part in (fit.above, fit.below))

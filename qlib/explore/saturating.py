@@ -40,16 +40,20 @@ def saturation(task: str | Task = "earn") -> Panel:
     @lru_cache(maxsize=4)
     def paths(task: Task) -> list[Array]:
         labels = task.labels[~task.train]
-        grown = np.array([log_odds_after(task, words).test for words in (0, *LENGTHS)])
-        return [grown[:, side][:, :15] for side in (labels, ~labels)]
+        odds = [log_odds_after(task, words) for words in (0, *LENGTHS)]
+        grown, read = np.array([o.test for o in odds]), np.array([o.test_lengths for o in odds])
+        grown[1:][read[1:] == read[:-1]] = np.nan  # a line ends with its document
+        return [grown[:, side][:, :: max(1, side.sum() // 15)][:, :15] for side in (labels, ~labels)]
 
     def draw(fan: Axes, pile: Axes, words: int, task: str | Task) -> str:
         odds, shown = log_odds_after(as_task(task), words), LENGTHS.index(words) + 2
         frame(fan, "15 documents of each class", Scale("words read", 0, 102), Scale("log-odds", -100, 100))
         band(fan, [0, 102], -np.log(99), np.log(99), INK, 0.15)
         for grown, colour in zip(paths(as_task(task)), (POSITIVE, NEGATIVE), strict=True):
-            segments(fan, np.array((0, *LENGTHS))[:shown, None], grown[:shown], colour, 1.1)
-        label(fan, 102, 5, "grey: under 99% sure", GREY, "right bottom", SMALL)
+            read = np.array((0, *LENGTHS))[:, None]
+            segments(fan, read[shown - 1 :], grown[shown - 1 :], colour, 0.6, alpha=0.25)
+            segments(fan, read[:shown], grown[:shown], colour, 1.3)
+        label(fan, 0, -100, "grey band: under 99% sure", GREY, "left bottom", SMALL)
         plots.posteriors(pile, "Every test document", posterior(odds.test), odds.test_labels)
         return _how_sure(posterior(odds.test), odds.test_labels)
 
@@ -69,8 +73,10 @@ def repeated_words() -> Panel:
         plots.reliability_diagram(
             diagram, "Do they come true?", reliability(posterior(scores), labels), "raw"
         )
-        weight = -sigmoid(scores, labels).A
-        return f"{_how_sure(posterior(scores), labels)} Each push deserves {weight:.2f} of its weight."
+        said = _how_sure(posterior(scores), labels)
+        if np.sum((scores > 0) != labels) < 100:  # too few mistakes to fit a slope to
+            return said
+        return f"{said} Each push deserves {-sigmoid(scores, labels).A:.2f} of its weight."
 
     return Panel(
         "repeated-words",

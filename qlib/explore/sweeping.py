@@ -105,7 +105,7 @@ def news_stream() -> Panel:
             track_stream(task, labels, sample),
             {"earn": 0.8, "acq": 0.6}.get(topic, 0.3),
         )
-        x = Scale("stories, in the order of the wire", 0, len(task.labels), "{x:,.0f}")
+        x = Scale("stories, in order of publication", 0, len(task.labels), "{x:,.0f}")
         frame(ax, f"Share of {topic} stories", x, Scale("share of the window", 0, top, "{x:.0%}"))
         band(ax, [0, EARLY], 0, top, INK, 0.08)
         label(ax, EARLY / 2, top, f"{labels} labelled", GREY, "center top")

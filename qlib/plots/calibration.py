@@ -31,14 +31,15 @@ def posteriors(ax: Axes, title: str, probabilities: Array, labels: Array) -> Non
 
 
 def reliability_diagram(ax: Axes, title: str, bins: Reliability, method: str) -> None:
-    """A marker for each bin with its Wilson interval. Grey bars and the numbers on top are the counts."""
+    """A marker for each bin, hollow under ten items, with its Wilson interval. The counts are in grey."""
     frame(ax, title, STATED, percent("share really positive", 1.14))
     colour, marker = look(method)
     edges = np.linspace(0, 1, len(bins.counts) + 1)
     bars(ax, edges, bins.counts / bins.counts.sum(), INK, 0.12)
     line(ax, [0, 1], [0, 1], GREY, 1.3, "--")
-    segments(ax, bins.predicted, [bins.low, bins.high], colour, 1.3)
-    filled = bins.counts > 0
+    segments(ax, bins.predicted, [bins.low, bins.high], colour, 1.3, alpha=0.5)
+    filled = bins.counts >= 10
+    dots(ax, bins.predicted[~filled], bins.observed[~filled], colour, marker, 6, markerfacecolor="white")
     line(ax, bins.predicted[filled], bins.observed[filled], colour, 1.5, marker=marker, markersize=7)
     for middle, count in zip((edges[1:] + edges[:-1]) / 2, bins.counts, strict=True):
         label(ax, middle, 1.1, str(count) if count < 10_000 else f"{count // 1000}k", GREY, size=9)

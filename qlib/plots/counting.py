@@ -28,9 +28,9 @@ def scores_and_errors(ax: Axes, scores: Array, labels: Array, threshold: float =
         bars(ax, edges, heights * (flagged != (sign > 0)), colour)
     rule(ax, threshold, colour=INK)
     missed, false = np.sum(labels & (scores <= threshold)), np.sum(~labels & (scores > threshold))
-    label(ax, -3, top, f"{missed} false negatives", POSITIVE, "left top")
+    label(ax, -3, top, f"false negatives: {missed}", POSITIVE, "left top")
     label(ax, 3, top, "positives", POSITIVE, "right top")
-    label(ax, 3, -top, f"{false} false positives", NEGATIVE, "right bottom")
+    label(ax, 3, -top, f"false positives: {false}", NEGATIVE, "right bottom")
     label(ax, -3, -top, "negatives", NEGATIVE, "left bottom")
 
 
