@@ -29,7 +29,9 @@ def _with_mathml(text: str) -> str:
 
     done, end = "", 0
     for found in MATHS.finditer(text):
-        formula = convert(found[1] or found[2], display="block" if found[1] else "inline")
+        # Some versions of the converter do not know \tag, which numbers an equation.
+        latex = re.sub(r"\\tag\{(.*?)\}", r"\\qquad\\text{(\1)}", found[1] or found[2])
+        formula = convert(latex, display="block" if found[1] else "inline")
         done, end = done + escape(text[end : found.start()]) + formula, found.end()
     return done + escape(text[end:])
 
