@@ -170,7 +170,8 @@ def test_export_writes_linked_pages_that_need_nothing_else(tmp_path):
 
 
 def test_export_turns_formulas_into_mathml_and_leaves_code_alone():
-    text = "If $a_1 < b_2$ & `$c$`:\n\n$$\\frac{1}{2} \\tag{8}$$\n\n<details>So $x^2$.</details>\n\n[On](02-b.ipynb#top)"
+    text = "If $a_1 < b_2$ & `$c$`:\n\n$$\\frac{1}{2} \\tag{8}$$\n\n"
+    text += "<details>So $x^2$.</details>\n\n[On](02-b.ipynb#top)"
     page = lesson_page(markdown_notebook(Path("01-a.ipynb"), text))
     assert [(math["display"], math.text) for math in page.select("math")] == [
         ("inline", "a1<b2"),

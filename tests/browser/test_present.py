@@ -31,6 +31,7 @@ CELLS = [
     ("slide", 'predict("drift")'),
     ("slide", "md", "## The panel\nOne line."),
     ("show", "explore.drift()"),
+    "explore.drift()",  # the same code again, which must not close the panel above
     ("slide", "md", "1. Why?\n   <details><summary>Answer</summary>Because.</details>"),
     ("show", "print('The answer is', answer)"),
     "raise ValueError('A hidden cell broke')",
@@ -157,6 +158,7 @@ def test_every_screen_of_a_lesson_fits_with_its_answers_unfolded(page, course, l
     open_slides(page, f"{course}/voila/render/{lesson.name}")
     expect(page.locator("#place")).to_have_text(f"1 / {starts}")
     expect(page.locator("[data-mime-type='application/vnd.jupyter.stderr'], mjx-merror")).to_have_count(0)
+    expect(page.locator(".jp-OutputArea", has_text="Error displaying widget")).to_have_count(0)
     expect(page.locator(".screen", has_text="$")).to_have_count(0)  # no formula is left as LaTeX
     page.evaluate("document.querySelectorAll('.jp-RenderedMarkdown details').forEach(d => d.open = true)")
     page.keyboard.press("Home")  # which fits the first screen afresh
