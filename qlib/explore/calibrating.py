@@ -112,9 +112,7 @@ def calibrators(task: str | Task = "earn") -> Panel:
             )
             label(left, 0, 1, "▶ " * (name == method) + name, look(name)[0], "left top", SMALL, relative=True)
         if method not in curves:
-            label(
-                left, 1, 0.15, "▶ root-length: no one curve", look(method)[0], "right bottom", SMALL, True
-            )
+            label(left, 1, 0.15, "▶ root-length: no one curve", look(method)[0], "right bottom", SMALL, True)
         p, y = tested[method], odds.test_labels
         plots.reliability_diagram(right, "On the test documents", reliability(p, y), method)
         best = min(tested, key=lambda name: mse(tested[name], y))

@@ -5,6 +5,8 @@ from typing import Any
 import ipywidgets as widgets
 from IPython import get_ipython
 
+from qlib.panel.keys import KeepKeys
+
 _owned: dict[str, tuple[object, list["Live"]]] = {}  # for each cell: its latest run, and what that made
 
 STYLE = """<style>
@@ -34,7 +36,8 @@ def close_all(widget: widgets.Widget) -> None:
 class Live:
     def __init__(self, name: str, *children: widgets.Widget) -> None:
         self.name = name
-        self.widget = widgets.VBox([widgets.HTML(STYLE, layout={"display": "none"}), *children])
+        unseen = widgets.HTML(STYLE, layout={"display": "none"}), KeepKeys(layout={"display": "none"})
+        self.widget = widgets.VBox([*unseen, *children])
         self.widget.add_class("qlib")
         request: dict = getattr(get_ipython(), "get_parent", dict)()
         # Only JupyterLab names its cells; elsewhere the cell's code stands in for the name.

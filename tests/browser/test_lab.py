@@ -181,7 +181,6 @@ def test_tab_reaches_every_control_and_keys_work_each_kind(lab):
     assert shows(lab, panel, twin)
 
 
-@pytest.mark.xfail(reason="JupyterLab takes these keys for its own shortcuts.", strict=True)
 def test_keys_in_a_chooser_or_a_prediction_are_not_taken_as_shortcuts(lab, drift):
     chooser, radios = drift.get_by_role("combobox"), output(lab, "prediction").get_by_role("radio")
     chooser.press("ArrowDown")
