@@ -1,0 +1,174 @@
+"""Every panel at the ends of every control, and the mechanism that they share."""
+
+import io
+import itertools
+import re
+from types import SimpleNamespace
+
+import ipywidgets as widgets
+import numpy as np
+import pytest
+from every_panel import CALLS, open_panel
+from ipywidgets.widgets.widget import _instances as live_widgets
+from PIL import Image
+
+import qlib
+from qlib import explore
+from qlib.data.bundled import DATA
+from qlib.experiments import forman
+from qlib.panel import live
+from qlib.panel.controls import Counter, slider
+from qlib.panel.panel import Panel
+from qlib.plots.marks import Scale, dots, frame
+
+
+def ends(control):
+    if isinstance(control, widgets.Checkbox):
+        return [not control.value]
+    if isinstance(control, Counter):
+        return [1]
+    if hasattr(control, "min"):
+        return [control.min, control.max]
+    if hasattr(control, "options"):
+        values = [option[1] if isinstance(option, tuple) else option for option in control.options]
+        return (
+            values
+            if len(values) < 10 and isinstance(control, widgets.Dropdown)
+            else values[:: len(values) - 1]
+        )
+    return ["", "the of", "profit " * 500, "$x$ <b> 字"]
+
+
+def assert_drawn(panel):
+    where = panel.name, panel.values
+    assert panel.error == "", where
+    assert panel.sentence and not re.search(r"\b(nan|inf)\b", panel.sentence), where
+    assert all(ax.lines or ax.patches or ax.texts for ax in panel.screen.axes), where
+    assert np.mean(np.array(Image.open(io.BytesIO(panel.image.value)).convert("L")) < 250) > 0.01, where
+    assert all(
+        "carry" in caution or "TPR - FPR" in caution or "converge" in caution or "flat" in caution
+        for caution in panel.cautions
+    ), panel.cautions
+
+
+@pytest.mark.parametrize("call", [call for call in CALLS if call != "your_file()"])
+def test_each_control_at_its_ends_and_back(call):
+    panel = open_panel(call)
+    assert_drawn(panel)
+    opening, picture = panel.values, panel.image.value
+    for name, control in panel.controls.items():
+        for value in ends(control):
+            control.value = value
+            assert_drawn(panel)
+        control.value = opening[name]
+    assert panel.image.value == picture
+
+
+@pytest.mark.parametrize("name", ["drift", "correction", "mixture", "threshold_sweep"])
+def test_the_hardest_corners_together(name):
+    panel = getattr(explore, name)()
+    extra = {"reveal": True} if name == "mixture" else {}
+    tasks = [("subjectivity", 0.4), ("earn", 0.4), ("synthetic", 0), ("synthetic", 1)]
+    for (task, separation), N, prevalence, sample in itertools.product(tasks, (100, 1000), (0, 1), (0, 1)):
+        settings = {"task": task, "separation": separation, "prevalence": prevalence, "sample": sample}
+        assert_drawn(panel.set(P=10, N=N, **settings, **extra))
+
+
+def test_P_and_N_retrain():
+    panel = explore.drift()
+    assert len({panel.set(P=P, N=N).sentence for P, N in [(100, 100), (50, 100), (100, 300)]}) == 3
+
+
+@pytest.fixture(scope="module")
+def own_task():
+    table = qlib.read_table(DATA / "example-labelled.csv")
+    labels = ["<b>$x^$" if label == "late" else label for label in table.labels]
+    return qlib.text_task(table.texts, labels, positive="<b>$x^$")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "drift",
+        "threshold",
+        "correction",
+        "mixture",
+        "threshold_sweep",
+        "saturation",
+        "word_pushes",
+        "calibration",
+        "sigmoid_by_hand",
+        "calibrators",
+    ],
+)
+def test_a_lecturers_own_task(name, own_task):
+    panel = getattr(explore, name)(own_task)
+    for control in panel.controls.values():
+        for value in ends(control) if len(getattr(control, "options", "ab")) > 1 else []:
+            control.value = value
+            assert_drawn(panel)
+            assert "<b>$" not in panel.says.value
+
+
+def test_result_panels_take_a_small_live_grid():
+    results = forman.run_grid([qlib.load_task("acq")], Ps=[10, 50], Ns=[100])
+    assert_drawn(explore.forman_results(results))
+    with pytest.raises(ValueError, match="whole grid"):
+        explore.forman_figure(7, results)
+
+
+def toy_panel(**options):
+    def draw(ax, x):
+        frame(ax, "Toy", Scale("x", 0, 5), Scale("y", 0, 5))
+        dots(ax, x, 3 / (3 - x))
+        return f"<i>{x}"
+
+    return Panel("toy", draw, [1], **options, x=slider("x", 1, 0, 5))
+
+
+def test_an_exception_shows_in_the_panel_and_clears():
+    panel = toy_panel()
+    picture = panel.image.value
+    panel.controls["x"].value = 3
+    assert "ZeroDivisionError" in panel.says.value and panel.image.value != picture
+    assert panel.reset().image.value == picture and "&lt;i&gt;1" in panel.says.value
+
+
+def test_a_move_that_retrains_shows_busy_once():
+    panel, shown = toy_panel(retrains=["x"]), []
+    panel.says.observe(lambda change: shown.append("Training" in change.new), "value")
+    for x in (2, 1, 2):
+        panel.controls["x"].value = x
+    assert shown == [True, False, False, False]
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"), [({"Q": 1}, "Unknown control"), ({"P": 9999}, "between"), ({"task": "x"}, "offers")]
+)
+def test_set_refuses_what_a_control_cannot_hold(values, cause):
+    with pytest.raises(ValueError, match=cause):
+        explore.drift().set(**values)
+
+
+def test_save_writes_png_and_svg_and_overwrites_nothing(tmp_path):
+    panel = explore.drift()
+    picture = panel.image.value
+    panel.save(tmp_path / "a.png")
+    panel.save(tmp_path / "a.svg")
+    assert Image.open(tmp_path / "a.png").size == (2400, 900)
+    assert "false positives" in (tmp_path / "a.svg").read_text(encoding="utf-8")
+    assert panel.set(prevalence=0.2).reset().image.value == picture
+    for name, cause in [("a.png", "already exists"), ("a.doc", "png, svg")]:
+        with pytest.raises(ValueError, match=cause):
+            panel.save(tmp_path / name)
+
+
+@pytest.mark.parametrize("make", [explore.drift, explore.your_file])
+def test_running_a_cell_again_closes_its_widgets(make, monkeypatch):
+    counts = []
+    for run in range(3):
+        request = {"metadata": {"cellId": make.__name__}, "header": {"msg_id": run}}
+        monkeypatch.setattr(live, "get_ipython", lambda r=request: SimpleNamespace(get_parent=lambda: r))
+        make(), make()
+        counts.append(len(live_widgets))
+    assert counts[0] == counts[1] == counts[2]
