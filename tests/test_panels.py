@@ -46,7 +46,7 @@ def assert_drawn(panel):
     assert all(ax.lines or ax.patches or ax.texts for ax in panel.screen.axes), where
     assert np.mean(np.array(Image.open(io.BytesIO(panel.image.value)).convert("L")) < 250) > 0.01, where
     assert all(
-        "carry" in caution or "TPR - FPR" in caution or "converge" in caution or "flat" in caution
+        "carry" in caution or "TPR - FPR" in caution or "converge" in caution or "almost nothing" in caution
         for caution in panel.cautions
     ), panel.cautions
 
@@ -132,6 +132,12 @@ def test_an_exception_shows_in_the_panel_and_clears():
     panel.controls["x"].value = 3
     assert "ZeroDivisionError" in panel.says.value and panel.image.value != picture
     assert panel.reset().image.value == picture and "&lt;i&gt;1" in panel.says.value
+
+
+def test_reset_returns_to_what_the_cell_showed():
+    panel = toy_panel().set(x=4)
+    panel._repr_mimebundle_()
+    assert panel.set(x=0).reset().values == {"x": 4}
 
 
 def test_a_move_that_retrains_shows_busy_once():

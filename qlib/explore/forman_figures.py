@@ -15,7 +15,7 @@ from qlib.panel.panel import Panel
 from qlib.plots import counting as plots
 from qlib.plots.labels import label
 from qlib.plots.marks import Scale, bars, curve, dots, frame, line, percent, ranking, rule
-from qlib.plots.results import MEASURES, by_training_set, mean_and_range
+from qlib.plots.results import MEASURES, by_training_set, key, mean_and_range
 from qlib.plots.style import GREY, INK, NEGATIVE, POSITIVE
 from qlib.quantify import flagged_share, mixture_model, pp_area
 from qlib.quantify.mixture import mix
@@ -126,10 +126,9 @@ def _figure_7(results: Results, *axes: Axes) -> str:
     values = _values(results, "estimate")
     for ax, P in zip(axes, (10, 50, 200), strict=True):
         plots.against_truth(ax, f"{'Figure 7: ' * (P == 10)}P = {P}")
-        for name_at, (method, found) in zip((17, 13, 8), values.items(), strict=True):
-            mean_and_range(
-                ax, PREVALENCES, found[:, results.Ps.index(P), results.Ns.index(100)], method, name_at
-            )
+        for method, found in values.items():
+            mean_and_range(ax, PREVALENCES, found[:, results.Ps.index(P), results.Ns.index(100)], method)
+    key(axes[0], PAPER)
     bias = _values(results, "error")["MM"][:, results.Ps.index(10), results.Ns.index(100)].mean()
     return (
         "N = 100. The paper: only MM tracks the truth at P = 10, with a slight upward bias, "
@@ -147,7 +146,8 @@ def _figure_8(results: Results, *axes: Axes) -> str:
         y = Scale("absolute error" * (i == 0), 0, 0.12, "{x:.0%}", (0, 0.05, 0.1))
         frame(ax, f"{'Figure 8: ' * (i == 0)}N = {N}", percent("true prevalence"), y)
         for method, found in values.items():
-            mean_and_range(ax, PREVALENCES, found[:, i], method, 15)
+            mean_and_range(ax, PREVALENCES, found[:, i], method)
+    key(axes[0], values)
     low, high = (
         " and ".join(f"{m} {100 * v[..., p].mean():.1f}" for m, v in values.items()) for p in (0, 17)
     )

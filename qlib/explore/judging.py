@@ -21,6 +21,7 @@ from qlib.quantify import METHODS
 def forman_results(results: Results | None = None) -> Panel:
     """Any task, learner and measure of the grid, by default from the stored run."""
     grid = results or stored_results()
+    scales = MEASURES | {"absolute error": Scale("absolute error", 0.002, 1, "{x:.0%}", (0.01, 0.1, 1), True)}
 
     @lru_cache(maxsize=12)
     def measured(task: str, name: str, measure: str) -> np.ndarray:
@@ -29,21 +30,18 @@ def forman_results(results: Results | None = None) -> Panel:
 
     def draw(left: Axes, right: Axes, P: int, N: int, task: str, learner: str, measure: str) -> str:
         x = Scale("training positives P", grid.Ps[0] * 0.85, grid.Ps[-1] * 1.2, ticks=grid.Ps, log=True)
-        y, i, said = MEASURES[measure], grid.Ps.index(P), []
-        frame(left, "Over all prevalences", x, y._replace(high=0.7) if measure == "absolute error" else y)
-        frame(
-            right,
-            "At the chosen P",
-            percent("true prevalence"),
-            y._replace(high=1) if measure == "absolute error" else y,
-        )
+        y, i, said = scales[measure], grid.Ps.index(P), []
+        frame(left, "Over all prevalences", x, y)
+        frame(right, "At the chosen P", percent("true prevalence"), y)
         rule(left, P)
-        for name_at, method in zip((16, 12, 8), PAPER, strict=True):
+        for name_at, method in zip((16, 12, 0), PAPER, strict=True):
             if f"{learner} {method}" in grid.estimates:
                 values = measured(task, f"{learner} {method}", measure)[:, :, grid.Ns.index(N)]
                 mean_and_range(left, grid.Ps, values.mean(axis=-1), method, 0)
                 mean_and_range(right, PREVALENCES, values[:, i], method, name_at)
-                said.append(f"{method} {values[:, i].mean():{'.3f' if y.log else '.1%'}}")
+                said.append(
+                    f"{method} {values[:, i].mean():{'.3f' if measure == 'cross-entropy' else '.1%'}}"
+                )
         return (
             f"Mean {measure} at P = {P}, N = {N}: {', '.join(said)}. "
             f"Bands span the repeats ({grid.size.shape[1]} here)."
@@ -77,16 +75,16 @@ def hand_labelling() -> Panel:
             ax,
             "Error of each batch's count",
             x,
-            Scale("mean absolute error", 0, 0.2, "{x:.0%}", (0, 0.1, 0.2)),
+            Scale("mean absolute error", 0, 0.125, "{x:.0%}", (0, 0.05, 0.1)),
         )
         by_hand, each = hand_count_error(budgets // batches, prevalence), labels // batches
         error = float(hand_count_error(np.array(each), prevalence))
         line(ax, budgets, by_hand)
         dots(ax, labels, error)
-        label(ax, labels, error, "by hand", INK, "left bottom")
+        label(ax, 1, 1, "● counting a sample by hand", INK, "right top", relative=True)
         mm = [mm_errors[at][np.argmin(abs(PREVALENCES - prevalence))] for at in recipes.values()]
         line(ax, list(recipes), mm, GREEN, marker="^", markersize=8)
-        label(ax, 110, mm[0], "MM, trained once", GREEN, "left bottom")
+        label(ax, 1, 1, "▲ MM, trained once", GREEN, "right top", relative=True)
         low, high = wilson_interval(prevalence * each, each)
         return (
             f"{each:,} labels a batch pin a true {prevalence:.0%} to ±{50 * (high - low):.1f} points (95% "
@@ -119,9 +117,9 @@ def leaderboard() -> Panel:
         ranking(right, "Learner or method?", scale._replace(high=10), {n: now[n] for n in pairs}, "{:.2f}")
         best = min(methods, key=methods.__getitem__)
         return (
-            f"At P = {P}, the best method on the SVM is {best}, at {methods[best]:.2f} points. "
-            f"The paper's MM has {now['SVM MM']:.2f}, and the recommended recipe (ridge NS) has "
-            f"{now['ridge NS']:.2f}."
+            f"{'Over all P' if P == 'all' else f'At P = {P}'}, the best method on the SVM is {best}, "
+            f"at {methods[best]:.2f} points. The paper's MM has {now['SVM MM']:.2f}, "
+            f"and the recommended recipe (ridge NS) has {now['ridge NS']:.2f}."
         )
 
     return Panel("leaderboard", draw, P=steps("Training P", "all", ["all", *grid.Ps]))

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 from matplotlib.axes import Axes
 
+from qlib.checks import warn
 from qlib.data.corpora import Task, load_task
 from qlib.experiments.sampling import Batch, Scores, train
 from qlib.experiments.shift import EARLY, WINDOWS, track_stream
@@ -72,10 +73,10 @@ def error_bars() -> Panel:
     def draw(left: Axes, right: Axes, size: int, P: int, task: str, sample: int) -> str:
         shown = sizes.index(size) + 1
         (estimate, low, high), x = intervals(task, P, sample)[:shown].T, np.array(sizes[:shown])
-        scale = Scale("documents in the batch", 18, 4500, "{x:,.0f}", (25, 100, 400, 1600), log=True)
+        scale = Scale("documents in the batch", 18, 9000, "{x:,.0f}", (25, 100, 400, 1600), log=True)
         frame(left, "Estimate and 95% interval", scale, percent("prevalence"))
         rule(left, y=0.4, colour=INK)
-        label(left, 4500, 0.4, "truth", INK, "right top")
+        label(left, 9000, 0.4, "truth", INK, "right bottom")
         segments(left, x, [low, high], PURPLE, 3)
         dots(left, x, estimate, *look("NS"))
         frame(right, "Width of the interval", scale, Scale("points", 0, 100))
@@ -123,6 +124,8 @@ def news_stream() -> Panel:
         counted, corrected = (
             100 * abs(found - track.truth).mean() for found in (track.counted, track.estimate)
         )
+        if np.all(track.high - track.low == 1):
+            warn("So few positives tell us almost nothing: the band runs from 0% to 100%.")
         held = np.sum((track.low <= track.truth) & (track.truth <= track.high))
         return (
             f"{positives} of the {labels} labelled stories are {topic}. "

@@ -50,7 +50,8 @@ def ridge(X: Any, labels: Array, alpha: float = 3) -> Fitted:
         held_out = cross_validate(model, X, labels, dealt).held_out
         weights, b = model.coef_.ravel(), float(np.ravel(model.intercept_)[0])
     middle = (held_out[labels].mean() + held_out[~labels].mean()) / 2
-    return Fitted(held_out - middle, partial(_linear_score, weights, b - middle))
+    # Rounded, so that duplicates tie whatever order the arithmetic ran in.
+    return Fitted((held_out - middle).round(9), partial(_linear_score, weights, b - middle))
 
 
 def _tfidf(counts: csr_matrix, documents_with: Array, documents: int) -> csr_matrix:

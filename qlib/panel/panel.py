@@ -140,5 +140,9 @@ class Panel(Live):
     def _offer(self, kind: str) -> None:
         self.link.value = download_link(f"{self.name}.{kind}", _MIME[kind], self._export(kind))
 
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        self._opening = self.values  # Reset goes back to what the cell showed
+        return super()._repr_mimebundle_(**options)
+
     def still(self) -> dict[str, Any]:
         return {"image/png": b64encode(self.image.value).decode(), "text/plain": self.error or self.sentence}

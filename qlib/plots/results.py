@@ -1,6 +1,6 @@
 """Pictures of Forman's grid. A band shows the lowest and highest of the repeats."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from matplotlib.axes import Axes
 
@@ -9,6 +9,7 @@ from qlib.plots.labels import label
 from qlib.plots.marks import Scale, band, frame, line
 from qlib.plots.style import GREY, INK, look
 
+_SYMBOLS = {"o": "●", "s": "■", "^": "▲"}
 MEASURES = {
     "absolute error": Scale("absolute error", 0, 0.55, "{x:.0%}"),
     "error": Scale("estimate − truth", -0.9, 0.3, "{x:+.0%}"),
@@ -17,8 +18,14 @@ MEASURES = {
 }
 
 
+def key(ax: Axes, methods: Iterable[str]) -> None:
+    """Names in a corner, for curves too close together to label one by one."""
+    for method in methods:
+        label(ax, 0, 1, f"{_SYMBOLS[look(method)[1]]} {method}", look(method)[0], "left top", relative=True)
+
+
 def mean_and_range(
-    ax: Axes, x: Sequence[float] | Array, repeats: Array, method: str, name_at: int | None = -1
+    ax: Axes, x: Sequence[float] | Array, repeats: Array, method: str, name_at: int | None = None
 ) -> None:
     """`repeats` has a row for each repeat and a column for each x."""
     (colour, marker), mean = look(method), repeats.mean(axis=0)

@@ -14,9 +14,10 @@ from qlib.quantify.thresholds import median_where, narrow_sweep, near_widest
 def bootstrap_range(estimate: Array, draws: Array, size: int, fewest: int, level: float) -> Array:
     """The middle of the draws, as [low, high]. A draw of NaN means "could be anything".
 
-    Plain percentiles are too narrow in two ways. With only `fewest` items in a class, resamples vary
-    less than new samples would, so the tails are widened by Student's t (Hesterberg 2015). And a batch
-    with nothing flagged resamples to itself, so the range always takes in Wilson's interval for `size`.
+    Plain percentiles fail in three ways. With only `fewest` items in a class, resamples vary less than
+    new samples would, so the tails are widened by Student's t (Hesterberg 2015). If the draws lean away
+    from the estimate, it leans as far from the truth, so the other end moves out by twice that `bias`.
+    And a batch with nothing flagged resamples to itself, so the range takes in Wilson's for `size`.
 
     No resample reaches beyond the items in hand. If they could all fall on one side of their class's
     median more often than the level allows (five or fewer, at 95%), the range is 0 to 1.
@@ -27,9 +28,10 @@ def bootstrap_range(estimate: Array, draws: Array, size: int, fewest: int, level
         return np.array([np.zeros_like(estimate), np.ones_like(estimate)])
     tail = ndtr(np.sqrt(fewest / (fewest - 1)) * stdtrit(fewest - 1, (1 - level) / 2))
     low, high = wilson_interval(estimate * size, size, ndtri((1 + level) / 2))
-    low = np.minimum(low, np.quantile(np.nan_to_num(draws, nan=0), tail, axis=0))
-    high = np.maximum(high, np.quantile(np.nan_to_num(draws, nan=1), 1 - tail, axis=0))
-    return np.array([np.minimum(low, estimate), np.maximum(high, estimate)])
+    bias = np.where(np.isnan(draws), estimate, draws).mean(axis=0) - estimate
+    bottom = np.quantile(np.nan_to_num(draws, nan=0), tail, axis=0) - 2 * np.maximum(bias, 0)
+    top = np.quantile(np.nan_to_num(draws, nan=1), 1 - tail, axis=0) - 2 * np.minimum(bias, 0)
+    return np.clip([np.min([low, bottom, estimate], axis=0), np.max([high, top, estimate], axis=0)], 0, 1)
 
 
 def interval(
@@ -43,7 +45,7 @@ def interval(
 ) -> tuple[float, float]:
     """A bootstrap interval for the prevalence in the source that the batch was drawn from.
 
-    It covers chance, not bias: CC's interval sits snugly round a wrong number.
+    It cannot see a bias that every resample shares: CC's interval sits snugly round a wrong number.
     """
     if resamples < 2:
         raise ValueError("resamples must be at least 2; 200 is usual.")
