@@ -19,6 +19,7 @@ from qlib.experiments import forman
 from qlib.panel import live
 from qlib.panel.controls import Counter, slider
 from qlib.panel.panel import Panel
+from qlib.plots.layer import layer
 from qlib.plots.marks import Scale, dots, frame
 
 
@@ -43,7 +44,7 @@ def assert_drawn(panel):
     where = panel.name, panel.values
     assert panel.error == "", where
     assert panel.sentence and not re.search(r"\b(nan|inf)\b", panel.sentence), where
-    assert all(ax.lines or ax.patches or ax.texts for ax in panel.screen.axes), where
+    assert all(layer(ax).marks for ax in panel.screen.axes), where
     assert np.mean(np.array(Image.open(io.BytesIO(panel.image.value)).convert("L")) < 250) > 0.01, where
     assert all(
         "carry" in caution or "TPR - FPR" in caution or "converge" in caution or "almost nothing" in caution

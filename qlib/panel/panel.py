@@ -89,12 +89,12 @@ class Panel(Live):
                 self.sentence, self.error = "", str(error) if isinstance(error, ValueError) else repr(error)
                 self.screen.clear()
                 picture = self.screen.png()
+            self.image.value = picture  # first, since the eye is on it
             self.cautions = list(dict.fromkeys(str(warning.message) for warning in caught))
             alerts = "".join(
                 f' <b role="alert">⚠ {escape(note)}</b>' for note in [self.error, *self.cautions] if note
             )
-            self.says.value = f'<div role="status">{escape(self.sentence)}{alerts}</div>'
-            self.image.value, self.link.value = picture, ""
+            self.says.value, self.link.value = f'<div role="status">{escape(self.sentence)}{alerts}</div>', ""
 
     @contextmanager
     def paused(self) -> Iterator[None]:

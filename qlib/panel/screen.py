@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.colors import to_rgb
 from PIL import Image
 
+from qlib.plots.layer import layer
 from qlib.plots.style import GREY, HUES, INK, NEGATIVE, PALE, POSITIVE, new_figure
 
 
@@ -32,27 +33,21 @@ class Screen:
         self._frames: list[object] = []
         self._background = None
 
-    def _marks(self) -> list[Any]:
-        marks = [mark for ax in self.axes for mark in (*ax.patches, *ax.lines, *ax.texts)]
-        return sorted(marks, key=lambda mark: mark.get_zorder())
-
     def clear(self) -> None:
-        for mark in self._marks():
-            mark.remove()
+        for ax in self.axes:
+            layer(ax).marks.clear()
+            layer(ax).set_animated(True)  # which leaves it out of a full draw
 
     def png(self) -> bytes:
         canvas: Any = self.figure.canvas
-        marks, frames = self._marks(), [ax.get_label() for ax in self.axes]
+        frames = [ax.get_label() for ax in self.axes]
         if frames == self._frames:
             canvas.restore_region(self._background)
         else:
-            for mark in marks:
-                mark.set_animated(True)  # which leaves it out of a full draw
             canvas.draw()
             self._frames, self._background = frames, canvas.copy_from_bbox(self.figure.bbox)
-        renderer = canvas.get_renderer()
-        for mark in marks:
-            mark.draw(renderer)
+        for ax in self.axes:
+            layer(ax).draw(canvas.get_renderer())
         pixels = Image.frombytes("RGB", canvas.get_width_height(), canvas.buffer_rgba(), "raw", "RGBX")
         out = io.BytesIO()
         pixels.quantize(palette=_palette(), dither=Image.Dither.NONE).save(out, "png", compress_level=2)

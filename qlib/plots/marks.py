@@ -10,6 +10,7 @@ from matplotlib.patches import Polygon
 from matplotlib.ticker import AutoLocator, NullLocator, StrMethodFormatter
 
 from qlib.plots.labels import label
+from qlib.plots.layer import add
 from qlib.plots.style import GREY, INK, SMALL, TEXT, look
 
 
@@ -49,7 +50,7 @@ def frame(ax: Axes, title: str, x: Scale, y: Scale) -> None:
 def line(
     ax: Axes, x: Any, y: Any, colour: str = INK, width: float = 2, dashes: Any = "-", **more: Any
 ) -> Any:
-    return ax.add_artist(Line2D(x, y, linewidth=width, linestyle=dashes, color=colour, **more))
+    return add(ax, Line2D(x, y, linewidth=width, linestyle=dashes, color=colour, **more))
 
 
 def dots(ax: Axes, x: Any, y: Any, colour: str = INK, marker: str = "o", size: float = 9, **more: Any) -> Any:
@@ -67,7 +68,7 @@ def rule(
 def band(ax: Axes, x: Any, low: Any, high: Any, colour: str, alpha: float = 0.25) -> Any:
     x, low, high = np.broadcast_arrays(x, low, high)
     outline = np.column_stack([np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]])])
-    return ax.add_artist(Polygon(outline, facecolor=colour, alpha=alpha, linewidth=0))
+    return add(ax, Polygon(outline, facecolor=colour, alpha=alpha, linewidth=0))
 
 
 def bars(ax: Axes, edges: Any, heights: Any, colour: str, alpha: float = 1) -> Any:

@@ -31,15 +31,15 @@ def with_interact(panel):
 # Steps out from the opening value and back again, so the first half of the moves reach new values.
 PRESS = """async (handle, steps) => {
   const panel = handle.closest('.jp-OutputArea'), pause = ms => new Promise(done => setTimeout(done, ms));
-  const value = name => Number(handle.getAttribute('aria-value' + name));
+  const slider = handle.closest('.noUi-target').noUiSlider, {min, max} = slider.options.range;
   const keys = ['ArrowRight', 'ArrowLeft'], out = [], back = [];
-  if (value('max') - value('now') < value('now') - value('min')) keys.reverse();
+  if (max - slider.get(true) < slider.get(true) - min) keys.reverse();
   const press = async (key, times) => {
-    const at = value('now'), start = performance.now();
+    const at = slider.get(true), start = performance.now();
     const loaded = new Promise(done => panel.addEventListener(
       'load', () => done(performance.now() - start), {capture: true, once: true}));
     handle.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}));
-    if (value('now') === at) return false;
+    if (slider.get(true) === at) return false;
     const took = await Promise.race([loaded, pause(3000)]);
     if (took) times.push(took);
     await pause(120);
@@ -95,7 +95,7 @@ def key_presses(only=""):
                         ratios.append(slow / fast)
                         yield *row, f"{fast:.0f}", f"{slow:.0f}", f"{slow / fast:.1f}", frame
                     page.evaluate("async () => { await jupyterapp.serviceManager.sessions.shutdownAll() }")
-                worst_ratios.append(min(ratios))
+                worst_ratios += sorted(ratios)[:1]
     yield "**median panel**", "its worst", "", "", f"{median(worst_ratios):.1f}", ""
     yield "**worst panel**", "its worst", "", "", f"{min(worst_ratios):.1f}", ""
     if revisits:
