@@ -75,7 +75,7 @@ def _brief(value: Any) -> str:
     if isinstance(value, list) and all(isinstance(item, float) for item in value):
         value = np.array(value)
     with np.printoptions(precision=3, threshold=12, suppress=True):
-        return f"{value:.4g}" if isinstance(value, float) else str(value)[:200]
+        return f"{value:.6g}" if isinstance(value, float) else str(value)[:200]
 
 
 def _is_stub(function: Callable) -> bool:

@@ -184,6 +184,7 @@ def largest_batch(positives: int, negatives: int, p: float) -> int:
 
 def _sweep(rng: np.random.Generator) -> tuple[Array, Array, Array]:
     tpr, fpr = np.array([1, 0.98, 0.9, 0.7, 0.5, 0.1]), np.array([0.9, 0.8, 0.4, 0.1, 0.05, 0])
+    fpr[1] = rng.choice([0.6, 0.8])  # so that the votes are sometimes even in number
     return (fpr + (tpr - fpr) * rng.uniform(0.3, 0.7, 6)).round(3), tpr, fpr
 
 

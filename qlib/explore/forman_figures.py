@@ -113,9 +113,8 @@ def _figure_6(results: Results, ax: Axes) -> str:
     )
     for i, P in enumerate(results.Ps):
         if reported := {10: 0.06, 50: 0.02, 200: 0.02}.get(P):
-            dots(ax, x := i * (len(results.Ns) + 0.6) - 0.45, reported, INK, "*", 13)
-            if P == 10:
-                label(ax, x, reported + 0.02, "paper's MM", INK, "left bottom")
+            dots(ax, i * (len(results.Ns) + 0.6) - 0.45, reported, INK, "*", 13)
+    label(ax, 1, 0.8, "★ the paper's MM", INK, "right top", relative=True)
     ours = ", ".join(f"{100 * values['MM'][:, i].mean():.1f} at P = {P}" for i, P in enumerate(results.Ps))
     return (
         f"Our MM, in points: {ours}. The paper's (stars): about 6 at P = 10, and about 2 at P = 50 and 200."
@@ -152,8 +151,8 @@ def _figure_8(results: Results, *axes: Axes) -> str:
         " and ".join(f"{m} {100 * v[..., p].mean():.1f}" for m, v in values.items()) for p in (0, 17)
     )
     return (
-        f"P = 50. Ours, in points: {low} at a true 5%; {high} at 90%. The paper: "
-        "AC is better when positives are few, and MM when they are many."
+        f"P = 50. Over all N, in points: {low} at a true 5%; {high} at 90%. The paper: "
+        "AC is better at low prevalence, and MM at high."
     )
 
 
@@ -165,7 +164,7 @@ def _figure_9(results: Results, left: Axes, right: Axes) -> str:
     }
     lesions = {name: loss[name] for name in (*LESIONS, "NBM MM") if name in loss}
     others = {name: loss[name] for name in sorted(loss, key=loss.__getitem__) if name[-2:] in ("AC", "CC")}
-    scale = Scale("normalized cross-entropy (bits)", 0.01, 30, log=True, ticks=(0.01, 0.1, 1))
+    scale = Scale("cross-entropy (bits, log scale)", 0.01, 30, log=True, ticks=(0.01, 0.1, 1))
     ranking(left, "Figure 9: MM, in the paper's order", scale, lesions, "{:.3f}", rows=12)
     ranking(right, "AC and CC, with each learner", scale, others, "{:.3f}", rows=12)
     rule(left, loss["SVM MM"], colour=GREY)

@@ -21,7 +21,9 @@ from qlib.quantify import METHODS
 def forman_results(results: Results | None = None) -> Panel:
     """Any task, learner and measure of the grid, by default from the stored run."""
     grid = results or stored_results()
-    scales = MEASURES | {"absolute error": Scale("absolute error", 0.002, 1, "{x:.0%}", (0.01, 0.1, 1), True)}
+    scales = MEASURES | {
+        "absolute error": Scale("absolute error (log scale)", 0.002, 1, "{x:.0%}", (0.01, 0.1, 1), True)
+    }
 
     @lru_cache(maxsize=12)
     def measured(task: str, name: str, measure: str) -> np.ndarray:
@@ -112,9 +114,14 @@ def leaderboard() -> Panel:
 
     def draw(left: Axes, right: Axes, P: Any) -> str:
         now = {name: by_P.mean() if P == "all" else by_P[grid.Ps.index(P)] for name, by_P in errors.items()}
-        scale, methods = Scale("mean absolute error, in points", 0, 55), {m: now[f"SVM {m}"] for m in order}
+        scale, methods = (
+            Scale("error in points (log scale)", 0.7, 150, ticks=(1, 3, 10, 30), log=True),
+            {m: now[f"SVM {m}"] for m in order},
+        )
         ranking(left, "Every method, on the SVM's scores", scale, methods, "{:.1f}")
-        ranking(right, "Learner or method?", scale._replace(high=10), {n: now[n] for n in pairs}, "{:.2f}")
+        ranking(
+            right, "Learner or method?", Scale("error in points", 0, 10), {n: now[n] for n in pairs}, "{:.2f}"
+        )
         best = min(methods, key=methods.__getitem__)
         return (
             f"{'Over all P' if P == 'all' else f'At P = {P}'}, the best method on the SVM is {best}, "

@@ -81,13 +81,13 @@ def changed_negatives() -> Panel:
         scores, batch = changed_batch(topic, prevalence, changed)
         fits = {
             m: METHODS[m](batch.scores, scores.positives, scores.negatives)
-            for m in ("CC", "AC", "EM", "MM", "MS")
+            for m in ("CC", "AC", "EM", "MM", "MS", "NS")
         }
         fit, shares = fits["MM"], {method: found.prevalence for method, found in fits.items()}
         limit = area_by_chance(fit.share, len(batch.scores), len(scores.positives), len(scores.negatives))
-        ranking(estimates, "Estimates", percent("prevalence"), shares, "{:.0%}", rows=6)
+        ranking(estimates, "Estimates", percent("prevalence"), shares, "{:.0%}", rows=7)
         rule(estimates, batch.prevalence, colour=INK)
-        label(estimates, batch.prevalence, 5, "truth", INK, "left center")
+        label(estimates, batch.prevalence, 6, "truth", INK, "left center")
         plots.pp_plot(pp, best_mixture(fit), fit.batch_cdf)
         frame(alarm, "Alarm", Scale("", -1, 1, ticks=()), Scale("leftover PP-Area", 0, 0.15, ticks=(0, 0.1)))
         line(alarm, [-0.5, -0.5], [0, fit.distance], GREEN, 18, solid_capstyle="butt")

@@ -96,15 +96,17 @@ def word_pushes(
         model, counts = fit_naive_bayes(task), Counter(task.split_words(sentence))
         places = task.vocabulary[:-1].searchsorted(np.array(list(counts), dtype=str))
         columns = {word: i for word, i in zip(counts, places, strict=True) if task.vocabulary[i] == word}
-        rows = [(word, repeats * counts[word] * model.evidence[column]) for word, column in columns.items()]
+        rows = [(word, counts[word] * model.evidence[column]) for word, column in columns.items()]
         if len(rows) > 10:
             rows[9:] = [(f"{len(rows) - 9} more words", sum(push for _, push in rows[9:]))]
-        rows.insert(0, ("(the prior)", model.prior))
-        totals = np.cumsum([0, *(push for _, push in rows)])
-        limit = 25 * 2 ** np.ceil(np.log2(max(1, abs(totals).max() / 20)))
-        frame(
-            ax, "Each word's push", Scale("running log-odds", -limit, limit), Scale("", 10.6, -0.6, ticks=())
+        # Room for the most repeats, so that the axis stays still while the slider moves.
+        reach = (model.prior + 5 * np.cumsum([0, *(push for _, push in rows)])) / 10
+        x = Scale(
+            "running log-odds", 10 * np.floor(min(reach.min(), -1)), 10 * np.ceil(max(reach.max(), 0) + 1)
         )
+        frame(ax, "Each word's push", x, Scale("", 10.6, -0.6, ticks=()))
+        rows = [("(the prior)", model.prior), *((word, repeats * push) for word, push in rows)]
+        totals = np.cumsum([0, *(push for _, push in rows)])
         rule(ax, 0)
         for row, (word, push) in enumerate(rows):
             band(ax, totals[row : row + 2], row - 0.4, row + 0.4, POSITIVE if push > 0 else NEGATIVE, 1)

@@ -7,12 +7,28 @@ import ipywidgets as widgets
 from traitlets import Int
 
 
+class _NoEcho(widgets.Widget):
+    """A widget repeats each move back to the browser before it acts, which costs a tenth of a frame."""
+
+    def trait_metadata(self, name: str, key: str, default: Any = None) -> Any:
+        return key != "echo_update" and super().trait_metadata(name, key, default)
+
+
+class IntSlider(_NoEcho, widgets.IntSlider): ...
+
+
+class FloatSlider(_NoEcho, widgets.FloatSlider): ...
+
+
+class SelectionSlider(_NoEcho, widgets.SelectionSlider): ...
+
+
 def _sized(label: str, width: str = "292px") -> dict[str, Any]:
     return {"description": label, "style": {"description_width": "initial"}, "layout": {"width": width}}
 
 
 def slider(label: str, value: float, low: float, high: float, step: float = 1, form: str = "d") -> Any:
-    kind = widgets.IntSlider if form == "d" else widgets.FloatSlider
+    kind = IntSlider if form == "d" else FloatSlider
     return kind(value, min=low, max=high, step=step, readout_format=form, **_sized(label))
 
 
@@ -23,7 +39,7 @@ def share(label: str, value: float, low: float = 0, high: float = 1, step: float
 def steps(label: str, value: Any, options: Sequence[Any]) -> Any:
     """A slider over uneven values."""
     named = [(option if isinstance(option, str) else f"{option:,}", option) for option in options]
-    return widgets.SelectionSlider(options=named, index=list(options).index(value), **_sized(label))
+    return SelectionSlider(options=named, index=list(options).index(value), **_sized(label))
 
 
 def choice(label: str, value: Any, options: Sequence[Any]) -> Any:

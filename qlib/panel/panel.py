@@ -5,12 +5,14 @@ from base64 import b64encode
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from html import escape
 from pathlib import Path
 from threading import RLock
 from typing import Any
 
 import ipywidgets as widgets
+from threadpoolctl import ThreadpoolController
 from traitlets import TraitError
 
 from qlib.checks import EstimateWarning, pick
@@ -19,6 +21,7 @@ from qlib.panel.screen import Screen
 
 _MIME = {"png": "image/png", "svg": "image/svg+xml"}
 _lock = RLock()  # JupyterLab may run callbacks on another thread than cells
+_threads = cache(ThreadpoolController)  # on matrices this small, more threads only crowd out the browser
 
 
 def download_link(name: str, mime: str, content: bytes) -> str:
@@ -75,7 +78,7 @@ class Panel(Live):
         return button
 
     def refresh(self) -> None:
-        with _lock, warnings.catch_warnings(record=True) as caught:
+        with _lock, _threads().limit(limits=1), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", EstimateWarning)
             training = [self.controls[name].value for name in self.retrains]
             if training and training not in self._trained:

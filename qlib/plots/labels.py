@@ -42,7 +42,7 @@ class _Label:
     sprite: np.ndarray
     x: int  # pixels
     y: int
-    pixels: tuple[float, float]  # of the whole figure
+    pixels: tuple[float, ...]  # of the whole figure
     zorder = 3
 
     def draw(self, renderer: Any) -> None:

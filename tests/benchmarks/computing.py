@@ -1,5 +1,6 @@
 """The cost of retraining, of Forman's grid and of a very large batch."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -63,7 +64,7 @@ def grid(data):
     )
     command = [sys.executable, "-m", "qlib", "reproduce", "forman", *(["--data", data] if data else [])]
     ours = {}
-    for workers in ("1", "-1"):
+    for workers in ("1", cores := str(os.cpu_count())):
         with tempfile.TemporaryDirectory() as folder:
             flags = ["--workers", workers, "--out", f"{folder}/out.csv"]
             ours[workers], _ = timed(subprocess.run, command + flags, check=True, capture_output=True)
@@ -72,7 +73,7 @@ def grid(data):
     sampled = sum(timed(forman.run_task, task, 0, plain_svm, methods, [P], [N])[0] for (P, N), task in cells)
     slow = sampled * len(tasks) / 2
     yield "tasks", "ours on one core, s", "`cross_val_predict`, s", "ratio", "ours on all cores, s"
-    yield len(tasks), f"{ours['1']:.1f}", f"{slow:.0f}", f"{slow / ours['1']:.1f}", f"{ours['-1']:.1f}"
+    yield len(tasks), f"{ours['1']:.1f}", f"{slow:.0f}", f"{slow / ours['1']:.1f}", f"{ours[cores]:.1f}"
 
 
 def mixture():

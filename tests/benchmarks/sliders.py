@@ -91,7 +91,8 @@ def key_presses(only=""):
                                 frame,
                             )
                             continue
-                        fast, slow = median(ours["out"]), median(_time(page, 2, control, 5)["out"])
+                        theirs = _time(page, 2, control, 4)
+                        fast, slow = (median(times["out"] + times["back"]) for times in (ours, theirs))
                         ratios.append(slow / fast)
                         yield *row, f"{fast:.0f}", f"{slow:.0f}", f"{slow / fast:.1f}", frame
                     page.evaluate("async () => { await jupyterapp.serviceManager.sessions.shutdownAll() }")
