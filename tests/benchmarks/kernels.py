@@ -72,7 +72,7 @@ def lessons(only=""):
     yield "lesson", "Run All, s", "ratio", "peak, MB"
     baseline, peak = map(median, zip(*(_run_all([IMPORTS]) for _ in range(5)), strict=True))
     yield "imports alone", f"{baseline:.2f}", "1", f"{peak:.0f}"
-    for path in sorted(NOTEBOOKS.glob(f"*{only}*.ipynb")):
+    for path in sorted(path for path in NOTEBOOKS.glob("*.ipynb") if only in path.name):
         cells = [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
         seconds, peak = map(median, zip(*(_run_all(cells) for _ in range(3)), strict=True))
         yield path.stem, f"{seconds:.2f}", f"{seconds / baseline:.1f}", f"{peak:.0f}"
