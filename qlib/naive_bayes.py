@@ -41,21 +41,28 @@ class NaiveBayes:
             raise ValueError(f"Expected counts of {len(self.evidence)} words, but got {matrix.shape[1]}.")
         return self.prior + matrix @ self.evidence
 
-    def held_out_terms(self) -> tuple[Array, Array]:
-        """Each training document's prior and pushes, under the model trained on all the others.
+    def _losses(self) -> tuple[Array, Array, csr_matrix]:
+        """Take each document out of its own class. How much smaller, in logs, are that class's prior,
+        its total of words, and its count of each word in the document?
 
-        No refit is needed: subtract the document's counts from its own class. There is a push for each
-        entry of `counts.data`. A class's only document would leave a prior of zero, so half of it stays.
+        A class's only document would leave a prior of zero, so half of it stays.
         """
-        own, sign = self.labels.astype(int), np.where(self.labels, 1, -1)
-        rows, columns = self.counts.tocoo().coords
-        prior_loss = np.log(np.maximum(self.documents - 1, 0.5) / self.documents)[own]
-        word_loss = np.log1p(-self.counts.data / self.words[own[rows], columns])
-        total_loss = np.log1p(-self.counts.sum(axis=1).A1 / self.words.sum(axis=1)[own])
-        pushes = self.evidence[columns] + sign[rows] * (word_loss - total_loss[rows])
-        return self.prior + sign * prior_loss, pushes
+        own, X = self.labels.astype(np.int32), self.counts
+        prior = np.log(np.maximum(self.documents - 1, 0.5) / self.documents)[own]
+        total = np.log1p(-X.sum(axis=1).A1 / self.words.sum(axis=1)[own])
+        word = (-self.words).take((own * X.shape[1]).repeat(np.diff(X.indptr)) + X.indices)
+        np.log1p(np.divide(X.data, word, out=word), out=word)  # ln(1 - count / class's count), in place
+        return prior, total, csr_matrix((word, X.indices, X.indptr), X.shape)
 
     def leave_one_out(self) -> Array:
-        """Each training document's log-odds, had it been held out (section 5.1)."""
-        priors, pushes = self.held_out_terms()
-        return priors + np.bincount(self.counts.tocoo().row, self.counts.data * pushes, len(priors))
+        """Each training document's log-odds, had it been held out (section 5.1). No refit is needed."""
+        (prior, total, word), X = self._losses(), self.counts
+        word.data *= X.data
+        lost = prior + word.sum(axis=1).A1 - total * X.sum(axis=1).A1
+        return self.prior + X @ self.evidence + np.where(self.labels, lost, -lost)
+
+    def held_out_terms(self) -> tuple[Array, Array]:
+        """The terms of `leave_one_out`: each document's prior, and a push for each entry of `counts.data`."""
+        (prior, total, word), sign = self._losses(), np.where(self.labels, 1, -1)
+        rows, columns = word.tocoo().coords
+        return self.prior + sign * prior, self.evidence[columns] + sign[rows] * (word.data - total[rows])

@@ -47,8 +47,14 @@ def asymmetric_sigmoid(scores: ArrayLike, labels: ArrayLike) -> Calibrator:
         z = -(plain.A * x + plain.B) - middle
         return z * np.where(z < 0, np.exp(log_low), np.exp(log_high))
 
+    def loss_and_gradient(shape: Array) -> tuple[float, Array]:
+        z = bent(shape, s)
+        miss, low = expit(z) - targets, z < 0
+        effects = [-np.where(low, *np.exp(shape[1:])), z * low, z * ~low]  # of each number on z
+        return len(s) * logistic_loss(z, targets), np.dot(effects, miss)
+
     bounds = [(None, None), *[(-np.log(100), np.log(100))] * 2]
-    best = minimize(lambda shape: len(s) * logistic_loss(bent(shape, s), targets), [0, 0, 0], bounds=bounds)
+    best = minimize(loss_and_gradient, [0, 0, 0], jac=True, bounds=bounds)
     return lambda new: expit(bent(best.x, as_scores(new)))
 
 

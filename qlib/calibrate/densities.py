@@ -34,7 +34,7 @@ def _fit_laplace(s: Array, spread: float) -> LogDensity:
     # With each score tried as the peak: the total distance to the scores below it, and above it.
     below = np.arange(1, len(s) + 1) * s - np.cumsum(s) + spread / 2
     above = below + s.sum() - len(s) * s
-    best = np.argmin(np.sqrt(below) + np.sqrt(above))
+    best = np.argmin((np.sqrt(below) + np.sqrt(above)).round(6))  # of tied peaks, the lowest
     peak, shared = s[best], np.sqrt(below[best] * above[best])
     left, right = (len(s) + 1) / (below[best] + shared), (len(s) + 1) / (above[best] + shared)
     return lambda x: np.log(left * right / (left + right)) - np.where(x < peak, left, right) * abs(x - peak)

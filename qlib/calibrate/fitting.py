@@ -10,7 +10,8 @@ from qlib.checks import Array, as_labels, as_scores, warn
 def labelled_scores(scores: ArrayLike, labels: ArrayLike) -> tuple[Array, Array]:
     s = as_scores(scores)
     y = as_labels(labels, len(s), both=True)
-    if np.array_equal(*(np.percentile(s[side], np.arange(101), method="inverted_cdf") for side in (y, ~y))):
+    percentiles = (np.percentile(s[side], np.arange(101), method="inverted_cdf") for side in (y, ~y))
+    if s[y].max() == s[~y].max() and np.array_equal(*percentiles):
         warn("The scores carry no information: both classes score alike, so every item gets the base rate.")
     return s, y
 
