@@ -3,6 +3,7 @@
 import io
 import itertools
 import re
+import weakref
 from types import SimpleNamespace
 
 import ipywidgets as widgets
@@ -172,10 +173,12 @@ def test_save_writes_png_and_svg_and_overwrites_nothing(tmp_path):
 
 @pytest.mark.parametrize("make", [explore.drift, explore.your_file])
 def test_running_a_cell_again_closes_its_widgets(make, monkeypatch):
-    counts = []
+    counts, history, figures = [], [], []
     for run in range(3):
         request = {"metadata": {"cellId": make.__name__}, "header": {"msg_id": run}}
         monkeypatch.setattr(live, "get_ipython", lambda r=request: SimpleNamespace(get_parent=lambda: r))
-        make(), make()
+        history += [make(), make()]
+        figures.append(weakref.ref(history[-1].screen.figure))
         counts.append(len(live_widgets))
     assert counts[0] == counts[1] == counts[2]
+    assert figures[0]() is None and "closed" in str(history[0]._repr_mimebundle_())

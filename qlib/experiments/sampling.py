@@ -62,7 +62,7 @@ def split(task: Task, P: int, N: int, seed: Seed) -> tuple[Array, Array, Array]:
     return np.concatenate([positives[:P], negatives[:N]]), positives[most_P:], negatives[most_N:]
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=64)
 def _train(task: Task, P: int, N: int, seed: Seed, learn: Callable) -> Scores:
     rows, test_positives, test_negatives = split(task, P, N, seed)
     fitted = learn(task.counts[rows], task.labels[rows])

@@ -1,5 +1,8 @@
 """A panel: controls, a picture, and a sentence that says the result."""
 
+import ctypes
+import gc
+import sys
 import warnings
 from base64 import b64encode
 from collections import deque
@@ -22,6 +25,12 @@ from qlib.panel.screen import Screen
 _MIME = {"png": "image/png", "svg": "image/svg+xml"}
 _lock = RLock()  # JupyterLab may run callbacks on another thread than cells
 _threads = cache(ThreadpoolController)  # on matrices this small, more threads only crowd out the browser
+
+
+def _return_memory() -> None:
+    """Linux's allocator would hold on to what training's matrices freed, and Binder would count it."""
+    if sys.platform == "linux" and hasattr(libc := ctypes.pythonapi, "malloc_trim"):
+        libc.malloc_trim(0)
 
 
 def download_link(name: str, mime: str, content: bytes) -> str:
@@ -81,7 +90,7 @@ class Panel(Live):
         with _lock, _threads().limit(limits=1), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", EstimateWarning)
             training = [self.controls[name].value for name in self.retrains]
-            if training and training not in self._trained:
+            if is_new := training and training not in self._trained:
                 self._trained.append(training)
                 self.says.value = '<div role="status" aria-busy="true">⏳ Training…</div>'
             self.screen.clear()
@@ -98,6 +107,8 @@ class Panel(Live):
                 f' <b role="alert">⚠ {escape(note)}</b>' for note in [self.error, *self.cautions] if note
             )
             self.says.value, self.link.value = f'<div role="status">{escape(self.sentence)}{alerts}</div>', ""
+            if is_new:
+                _return_memory()
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -143,7 +154,17 @@ class Panel(Live):
     def _offer(self, kind: str) -> None:
         self.link.value = download_link(f"{self.name}.{kind}", _MIME[kind], self._export(kind))
 
+    def close(self) -> None:
+        if hasattr(self, "widget"):
+            super().close()
+        # IPython's history keeps every output, which must not keep its figure and data too.
+        self.__dict__ = {"name": self.name}
+        gc.collect()  # a figure is full of cycles
+        _return_memory()
+
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        if not hasattr(self, "screen"):
+            return {"text/plain": f"The {self.name} panel was closed when its cell ran again."}
         self._opening = self.values  # Reset goes back to what the cell showed
         return super()._repr_mimebundle_(**options)
 

@@ -79,15 +79,21 @@ def lessons(only=""):
 
 
 def leaks(only=""):
-    yield "panel", "after the first run, MB", "at the end, MB", "growth", "live widgets, first and last"
+    yield (
+        "panel",
+        "after the first run, MB",
+        "after the moves or the re-runs, MB",
+        "growth",
+        "live widgets, first and last",
+    )
     for call in (call for call in CALLS if only in call):
         names, cell = list(sliders_of(open_panel(call))), f"panel = explore.{call}\npanel"
         if names or call == "your_file()":
             with kernel() as run:
                 run("from qlib import explore")
                 before, widgets = run(cell, NOW), run("", WIDGETS)
-                run(MOVES.format(names=names) if names else "")
-                after = [run(cell, NOW) for _ in range(50)][-1]
+                moved = run(MOVES.format(names=names) if names else "", NOW)
+                after = max(moved, [run(cell, NOW) for _ in range(50)][-1])
                 counts = f"{widgets:.0f}, {run('', WIDGETS):.0f}"
             yield call, f"{before:.0f}", f"{after:.0f}", f"{after / before - 1:+.1%}", counts
 
