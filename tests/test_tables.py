@@ -7,7 +7,9 @@ import openpyxl
 import pytest
 
 from qlib.data import sheets, tables
-from qlib.data.tables import csv_text, periods, read_sheet, read_table
+from qlib.data.periods import periods
+from qlib.data.tables import read_sheet, read_table
+from qlib.data.writing import csv_text
 
 TEXTS = ["Win £5, now; really", 'She said "hi"\nand left', "NA", "Café’s open"]
 LABELS = ["spam", "ham", "spam", "ham"]

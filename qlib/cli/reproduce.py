@@ -11,8 +11,9 @@ import numpy as np
 from qlib.data.arff import forman_tasks
 from qlib.data.corpora import Task, reuters_topics
 from qlib.data.fetch import fetch_forman
+from qlib.data.writing import whole_or_nothing
 from qlib.experiments import bennett, forman
-from qlib.experiments.resumable import run_resumably, whole_or_nothing
+from qlib.experiments.resumable import run_resumably
 from qlib.learners import LEARNERS
 
 

@@ -9,6 +9,8 @@ from urllib.request import urlopen
 
 from tqdm import tqdm
 
+from qlib.data.writing import whole_or_nothing
+
 OPENML = "https://www.openml.org"
 DATA_SETS = {"fbis": 389, "la1": 396, "la2": 393, "ohscal": 399}
 TIMEOUT = 30  # seconds of silence
@@ -53,20 +55,16 @@ def _describe(address: str) -> tuple[str, str]:
 
 
 def _download(url: str, checksum: str, path: Path) -> None:
-    partial = path.with_name(f".{path.name}.{os.getpid()}.part")  # takes the real name only once verified
-    try:
+    with whole_or_nothing(path) as scratch:
         with (
             urlopen(url, timeout=TIMEOUT) as response,
-            partial.open("wb") as file,
+            scratch.open("wb") as file,
             tqdm(desc=path.name, total=response.length, unit="B", unit_scale=True) as progress,
         ):
             while chunk := response.read(1 << 16):
                 progress.update(file.write(chunk))
-        if _md5(partial) != checksum:
+        if _md5(scratch) != checksum:
             raise ValueError(f"{path.name} arrived cut short or damaged: its checksum is wrong. Try again.")
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _md5(path: Path) -> str:

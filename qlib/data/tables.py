@@ -1,29 +1,23 @@
 """Read texts, labels and groups from CSV, TSV and xlsx files, as people really save them."""
 
 import csv
-import io
 import re
-import unicodedata
 import warnings
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
-from statistics import mode
 
-from .periods import periods, readings
-from .sheets import MAX_BYTES, SAVE_AS, Row, check_size, csv_rows, find_encoding, xlsx_sheets
-
-__all__ = ["Sheet", "Table", "csv_text", "periods", "read_sheet", "read_table"]
-
-# Customary headers. The first of each kind wins over the others.
-_NAMES = {
-    "text": "text|message|review|comment|body|content|document|sentence|tweet|sms|feedback|description",
-    "label": "label|class|category|sentiment|target|topic|tag|spam|polarity",
-    "group": "date|day|week|month|quarter|year|period|time|timestamp|datetime|created at|group|batch|region",
-}
-_ONE_COLUMN = "\x1f"  # a separator that no text holds
+from qlib.data.layout import (
+    NAMES,
+    columns_and_body,
+    find_header,
+    find_separator,
+    fold,
+    note_on,
+    plain_name,
+    role_of,
+)
+from qlib.data.periods import readings
+from qlib.data.sheets import MAX_BYTES, SAVE_AS, Row, check_size, csv_rows, find_encoding, xlsx_sheets
 
 
 @dataclass
@@ -49,8 +43,8 @@ class Sheet:
 
     def guess(self, role: str) -> str | None:
         """The column for "text", "label" or "group", or None unless exactly one suggests itself."""
-        if role not in _NAMES:
-            raise ValueError(f"Cannot guess {role!r}. Choose one of: {', '.join(_NAMES)}.")
+        if role not in NAMES:
+            raise ValueError(f"Cannot guess {role!r}. Choose one of: {', '.join(NAMES)}.")
         found = self._candidates(role)
         return found[0] if len(found) == 1 else None
 
@@ -65,9 +59,9 @@ class Sheet:
         bare = [i for i, value in enumerate(texts) if value and labels and not labels[i]]
         if not kept and not bare:
             raise ValueError(f"{self.name}: the column {text!r} is empty. Choose the one with the texts.")
-        notes = self.notes + _note("left out for having no label", [self.rows[i][0] for i in bare])
+        notes = self.notes + note_on("left out for having no label", [self.rows[i][0] for i in bare])
         empty = [line for (line, _), value in zip(self.rows, texts, strict=True) if not value]
-        notes += _note("left out for having no text", empty)
+        notes += note_on("left out for having no text", empty)
         if labels and label is not None:
             classes = {labels[i] for i in kept}
             if len(classes) < 2:
@@ -76,7 +70,7 @@ class Sheet:
             for marker in sorted(c for c in classes if re.fullmatch(r"#?n/?a|nan|null|[?-]|#.+[!?]", c)):
                 notes.append(f"The label {marker!r} counts as a class. Clear it if it means 'no label'.")
             merged = self._merged(self._index(text), self._index(label), classes)
-            notes += _note("in which a stray quote seems to have swallowed the next rows", merged)
+            notes += note_on("in which a stray quote seems to have swallowed the next rows", merged)
         return Table(
             texts=[texts[i] for i in kept],
             labels=labels and [labels[i] for i in kept],
@@ -86,7 +80,7 @@ class Sheet:
         )
 
     def _index(self, column: str) -> int:
-        found = [i for i, name in enumerate(self.columns) if _fold(name) == _fold(str(column))]
+        found = [i for i, name in enumerate(self.columns) if fold(name) == fold(str(column))]
         if not found:
             raise ValueError(f"{self.name} has no column {column!r}. Choose one of {self.columns}.")
         return found[0]
@@ -97,14 +91,14 @@ class Sheet:
 
     def _candidates(self, role: str) -> list[str]:
         """The columns with a customary name or, failing that, with contents that fit the role."""
-        for pattern in (_NAMES[role].split("|")[0], f"({_NAMES[role]})s?", f".* ({_NAMES[role]})"):
-            if named := [name for name in self.columns if re.fullmatch(pattern, _words(name))]:
+        for pattern in (NAMES[role].split("|")[0], f"({NAMES[role]})s?", f".* ({NAMES[role]})"):
+            if named := [name for name in self.columns if re.fullmatch(pattern, plain_name(name))]:
                 return named
         found, text = [], self.guess("text") if role == "label" else None
         sample = self.rows[:: len(self.rows) // 500 + 1]
         for i, name in enumerate(self.columns):
-            values = [_fold(row[i][:200]) for _, row in sample if i < len(row) and row[i]]
-            if not values or name == text or _role(name) or re.search(r"\bid$", _words(name)):
+            values = [fold(row[i][:200]) for _, row in sample if i < len(row) and row[i]]
+            if not values or name == text or role_of(name) or re.search(r"\bid$", plain_name(name)):
                 continue
             repeats = len(set(values)) <= min(50, max(2, len(values) * 0.75))
             wordy = any(" " in value or len(value) > 20 for value in values)
@@ -164,34 +158,32 @@ def read_sheet(source: str | Path | bytes, name: str = "") -> Sheet:
             raise ValueError(f"it is an old .xls file, or is protected by a password. {SAVE_AS}")
         if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
             sheets = xlsx_sheets(data) or {"": []}
-            title = max(sheets, key=lambda title: (_header(sheets[title])[0], len(sheets[title]) > 3))
+            title = max(sheets, key=lambda title: (find_header(sheets[title])[0], len(sheets[title]) > 3))
             notes = [f"Only the sheet {title!r} was read, of {list(sheets)}."] if len(sheets) > 1 else []
-            return _sheet(name, sheets[title], notes, "")
-        encoding = find_encoding(data)
-        start = data[:100].decode(encoding, "ignore")
-        stated = re.match(r'"?sep=([^"\r\n])"?[,;\t]*[\r\n]', start, re.IGNORECASE)
-        separator = stated[1] if stated else _separator(data[:1_000_000], encoding)
-        try:
-            rows, notes = list(csv_rows(data, encoding, separator, strict=True)), []
-        except ValueError:
-            # Many programs write TSV with no quoting at all. Then every line is one whole row.
-            rows = list(csv_rows(data, encoding, "\t", quoting=csv.QUOTE_NONE)) if separator == "\t" else []
-            if len({len(row) for _, row in rows}) != 1:
-                raise
-            notes = ["The file's quotes do not pair up, so they were kept as part of the text."]
-        return _sheet(name, rows[bool(stated) :], notes, separator)
+            rows, separator = sheets[title], ""
+        else:
+            rows, separator, notes = _read_text(data)
+        columns, body, more_notes = columns_and_body(rows, separator)
+        return Sheet(name, columns, body, notes + more_notes, separator)
     except ValueError as error:
         raise ValueError(f"{name}: {error}") from None
 
 
-def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    """Rows as CSV. A string that a spreadsheet would run as a formula gets a leading apostrophe."""
-    formula, out = re.compile(r"(?!-\d+(\.\d+)?\Z)(\s*[=+@-]|[\t\r])"), io.StringIO()
-    csv.writer(out).writerows(
-        [f"'{cell}" if isinstance(cell, str) and formula.match(cell) else cell for cell in row]
-        for row in rows
-    )
-    return out.getvalue()
+def _read_text(data: bytes) -> tuple[list[Row], str, list[str]]:
+    """The rows of a CSV or TSV file, its separator, and notes."""
+    encoding = find_encoding(data)
+    start = data[:100].decode(encoding, "ignore")
+    stated = re.match(r'"?sep=([^"\r\n])"?[,;\t]*[\r\n]', start, re.IGNORECASE)
+    separator = stated[1] if stated else find_separator(data[:1_000_000], encoding)
+    try:
+        rows, notes = list(csv_rows(data, encoding, separator, strict=True)), []
+    except ValueError:
+        # Many programs write TSV with no quoting at all. Then every line is one whole row.
+        rows = list(csv_rows(data, encoding, "\t", quoting=csv.QUOTE_NONE)) if separator == "\t" else []
+        if len({len(row) for _, row in rows}) != 1:
+            raise
+        notes = ["The file's quotes do not pair up, so they were kept as part of the text."]
+    return rows[bool(stated) :], separator, notes
 
 
 def _read_bytes(source: str | Path | bytes) -> bytes:
@@ -209,120 +201,5 @@ def _read_bytes(source: str | Path | bytes) -> bytes:
         raise ValueError(f"it cannot be opened ({error}). Close it elsewhere and check the path.") from None
 
 
-def _separator(head: bytes, encoding: str) -> str:
-    """The separator that reveals the most telling header, and then the most rows of its width."""
-    head = head.decode(encoding, "ignore").encode()
-
-    def merit(separator: str) -> tuple[int, float]:
-        try:
-            rows = list(islice(csv_rows(head, "utf-8", separator), 200))
-        except ValueError:  # too large when split this way; the full reading will say so if it matters
-            return 0, 0.6
-        if not rows:
-            return 9, 0  # nothing but this separator: an empty file
-        score, at = _header(rows)
-        header = rows[at][1]
-        if separator == _ONE_COLUMN:  # "Customer reviews" may be a title, so it yields to a regular table
-            exact = re.fullmatch(_NAMES["text"], _words(header[0]))
-            return (score, 0.5) if exact else (0, 0.9 if score else 0.5)
-        regular = sum(len(row) == len(header) for _, row in rows[at:]) / len(rows[at:])
-        return (score, regular) if len(header) > 1 else (0, 0)
-
-    return max(["\t", ";", ",", "|", _ONE_COLUMN], key=merit)
-
-
-def _header(rows: list[Row]) -> tuple[int, int]:
-    """How customary the header's names are, and its place among the rows. Above it are titles."""
-    filled = [sum(map(bool, row)) for _, row in rows[:200]]
-    usual = mode(filled[::-1] or [0])
-    best = 0, next((i for i, count in enumerate(filled) if count >= min(usual, usual // 2 + 1)), 0)
-    for i, (_, row) in enumerate(rows[:30]):
-        roles = {_role(cell) for cell in row} - {None}
-        # Below a full row, a lone "spam" or "nice review" is data. A header needs more to show for it.
-        exact = any(re.fullmatch(_NAMES["text"], _words(cell)) for cell in row)
-        if i > best[1] and not (exact and (len(roles) > 1 or filled[i] > max(filled[:i]) or usual == 1)):
-            continue
-        score = len(roles) + ("text" in roles)
-        if score > best[0] and len(row) >= min(usual, 2) and not _is_data(rows, i):
-            best = score, i
-    return best
-
-
-def _is_data(rows: list[Row], at: int) -> bool:
-    """Whether a would-be header is data: a cell of it comes again below, like a label, or is a sentence."""
-    header = [_fold(cell) for cell in rows[at][1]]
-    if any(re.fullmatch(_NAMES["text"], cell) for cell in header):
-        return False
-    below = ([_fold(cell[:100]) for cell in row] for _, row in rows[at + 1 : at + 200])
-    again = any(a and a == b for row in below if row != header for a, b in zip(header, row, strict=False))
-    return again or (len(header) == 1 and len(header[0]) > 30)
-
-
-def _sheet(name: str, rows: list[Row], notes: list[str], separator: str) -> Sheet:
-    """Split the rows into header and body, and check that they agree."""
-    if not rows:
-        raise ValueError("it is empty. Give a file with a header row and one document a row.")
-    score, at = _header(rows)
-    header, body = rows[at][1], rows[at + 1 :]
-    if not score or len(header) == 1:  # not sure enough that they are titles
-        notes += _note("left out above the table", [line for line, _ in rows[:at]])
-    if not score:
-        if _is_data(rows, at):
-            notes.append("The file seems to have no header row, so its first row was read as data.")
-            header, body = [f"column {i + 1}" for i in range(len(header))], rows[at:]
-        elif len(header) == 1:
-            notes.append(f"The first row, {header[0]!r}, was taken as the header.")
-    notes += _note("left out for repeating the header", [line for line, row in body if row == header])
-    body = [(line, row) for line, row in body if row != header]
-    if body and re.fullmatch("(grand )?totals?:?", _fold(next(filter(None, body[-1][1])))):
-        notes += _note("left out as a total", [body.pop()[0]])
-    if not body:
-        raise ValueError("it has a header but no rows. Add one document a row.")
-
-    if separator:
-        usual, named = mode(len(row) for _, row in body), max(i for i, cell in enumerate(header, 1) if cell)
-        for line, row in body:
-            if any(row[len(header) :]):
-                raise ValueError(
-                    f"line {line} has {len(row)} cells but the header has {len(header)}. "
-                    f"Put quotes around any text that holds {separator!r}, and name every column."
-                )
-        odd = [
-            n for n, row in body if len(row) < named or len(row) > max(usual, len(header)) or any(row[named:])
-        ]
-        notes += _note("with more or fewer cells than the header names, so cells may have shifted", odd)
-    header = header + [""] * (max(len(row) for _, row in body) - len(header))
-    used = {i for _, row in body for i, cell in enumerate(row) if cell}
-    seen, columns = Counter(map(_fold, header)), []
-    keep = [i for i, cell in enumerate(header) if cell or i in used]
-    for i in keep:
-        cell = " ".join(header[i].split())
-        columns.append(
-            f"column {i + 1}" if not cell else cell if seen[_fold(cell)] == 1 else f"{cell} ({i + 1})"
-        )
-    if len(keep) < len(header):
-        body = [(line, [row[i] for i in keep if i < len(row)]) for line, row in body]
-    return Sheet(name, columns, body, notes, separator)
-
-
-def _fold(value: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", value.replace("\u200b", "")).casefold().split())
-
-
 def _label(value: str) -> str:
-    return re.sub(r"^(-?\d+)([.,]0+)?(e\+00)?$", r"\1", _fold(value))  # 1.0 and 1 are one class
-
-
-def _words(name: str) -> str:
-    """A header in plain words: "reviewText", "Review_text" and "review text (2)" give "review text"."""
-    return _fold(re.sub(r"(?<=[a-z])(?=[A-Z])|\(.*\)|[^\w,;|\t]|_", " ", name[:60]))
-
-
-def _role(name: str) -> str | None:
-    return next((role for role in _NAMES if re.fullmatch(rf"(\w+ )?({_NAMES[role]})s?", _words(name))), None)
-
-
-def _note(what: str, lines: list[int]) -> list[str]:
-    """One sentence on the given lines, or none if there are none."""
-    s, shown = "s" * (len(lines) > 1), ", ".join(map(str, lines[:5])) + ", ..." * (len(lines) > 5)
-    return [f"{len(lines):,} row{s} {what} (line{s} {shown})."] if lines else []
+    return re.sub(r"^(-?\d+)([.,]0+)?(e\+00)?$", r"\1", fold(value))  # 1.0 and 1 are one class

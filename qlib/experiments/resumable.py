@@ -1,8 +1,6 @@
 """Run Forman's whole grid on every core, keeping each finished part so that a stopped run resumes."""
 
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 
@@ -13,19 +11,9 @@ from tqdm import tqdm
 
 from qlib.checks import pick
 from qlib.data.corpora import Task
+from qlib.data.writing import whole_or_nothing
 from qlib.experiments.forman import TRAINING_N, TRAINING_P, VARIANTS, Plan, Results, run_task
 from qlib.learners import LEARNERS
-
-
-@contextmanager
-def whole_or_nothing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path, which takes the place of `path` only if the block succeeds."""
-    scratch = path.with_name(f".{os.getpid()}-{path.name}")
-    try:
-        yield scratch
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
 
 
 def _run_part(path: Path, task: Task, seed: tuple[int, int], learner: str, methods: Sequence[str]) -> None:
