@@ -17,6 +17,7 @@ import qlib
 from qlib import explore
 from qlib.data.bundled import DATA
 from qlib.experiments import forman
+from qlib.experiments.sampling import _train
 from qlib.panel import live
 from qlib.panel.controls import Counter, slider
 from qlib.panel.panel import Panel
@@ -148,6 +149,17 @@ def test_a_move_that_retrains_shows_busy_once():
     for x in (2, 1, 2):
         panel.controls["x"].value = x
     assert shown == [True, False, False, False]
+
+
+def test_busy_shows_just_when_the_classifier_is_really_trained():
+    _train.cache_clear()
+    panel, shown = explore.drift().set(P=10), []
+    panel.says.observe(lambda change: shown.append("Training" in change.new), "value")
+    before = _train.cache_info().misses
+    # Going back to old samples keeps them cached, so that sample 60 is the first to be dropped.
+    for sample in [*range(1, 61), *range(59, -1, -1), *range(61, 66), 60]:
+        panel.set(sample=sample)
+    assert sum(shown) == _train.cache_info().misses - before == 66
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ class Panel(Live):
         self.draw, self.controls, self.retrains = draw, controls, retrains
         self.screen, self.sentence, self.error = Screen(*widths), "", ""
         self._opening, self._paused = self.values, False
-        self._trained: deque[list] = deque(maxlen=64)
+        self._trained: deque[list] = deque([[]], maxlen=64)  # forgets in the same order as `train`'s cache
         self.image = widgets.Image(
             width=1200, height=450, layout={"width": "100%", "max_width": "1200px", "margin": "0"}
         )
@@ -90,9 +90,11 @@ class Panel(Live):
         with _lock, _threads().limit(limits=1), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", EstimateWarning)
             training = [self.controls[name].value for name in self.retrains]
-            if is_new := training and training not in self._trained:
-                self._trained.append(training)
+            if is_new := training not in self._trained:
                 self.says.value = '<div role="status" aria-busy="true">⏳ Training…</div>'
+            else:
+                self._trained.remove(training)
+            self._trained.append(training)
             self.screen.clear()
             try:
                 self.sentence, self.error = self.draw(*self.screen.axes, **self.values), ""
