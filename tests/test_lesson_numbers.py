@@ -36,11 +36,7 @@ TRIED = {
         (["words=4", "words=100", "words=100, task='corn'"], "1% 4"),
         (["words=40", "repeats=2", "repeats=4", "repeats=8"], ""),
     ],
-    "06": [
-        (["reveal=True", "reveal=True, task='corn'"], "50% 60"),
-        (["words='all'"], ""),
-        ([], "50%"),
-    ],
+    "06": [(["reveal=True", "reveal=True, task='corn'"], "50% 60"), (["words='all'"], ""), ([], "50%")],
     "07": [
         (["method='gaussian'", "method='gaussian', task='acq'", "task='subjectivity'", "task='rye'"], "0")
     ],
@@ -55,10 +51,7 @@ TRIED = {
         (["size=3200", "size=3200, P=200"], "180"),
         (["changed=0.6", "changed=0.6, topic='money-fx'"], ""),
     ],
-    "10": [
-        (["window=1600", "labels=400", "labels=400, topic='crude'"], ""),
-        ([], "30"),
-    ],
+    "10": [(["window=1600", "labels=400", "labels=400, topic='crude'"], ""), ([], "30")],
 }
 
 

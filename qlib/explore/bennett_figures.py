@@ -80,18 +80,13 @@ def topics(method: str = "sigmoid") -> Panel:
     (raw, new), names = topic_table(["raw", method]).values(), reuters_topics()
     x = Scale("training positives", 0.7, 5000, "{x:,.0f}", (1, 10, 100, 1000), log=True)
     ratio = Scale("MSE after ÷ before", 0.01, 5, "{x:g}×", (0.01, 0.1, 1), log=True)
+    gain = Scale("F1 after − before", -0.85, 0.5)
 
     def draw(left: Axes, right: Axes, topic: str) -> str:
         i = names.index(topic)
         for ax, title, y, values, level in [
             (left, "MSE: below the line is better", ratio, (new.mse / raw.mse).clip(0.011, 4.5), 1),
-            (
-                right,
-                "F1: above the line is better",
-                Scale("F1 after − before", -0.85, 0.5),
-                new.f1 - raw.f1,
-                0,
-            ),
+            (right, "F1: above the line is better", gain, new.f1 - raw.f1, 0),
         ]:
             frame(ax, title, x, y)
             rule(ax, y=level, colour=GREY)

@@ -102,14 +102,8 @@ def calibrators(task: str | Task = "earn") -> Panel:
         odds, (curves, tested) = log_odds(as_task(task), kept), fitted(as_task(task), kept)
         x = plots.observed_posterior(left, "Fitted to leave-one-out log-odds", odds.train, odds.train_labels)
         for name, curve in curves.items():
-            line(
-                left,
-                x,
-                curve(x),
-                look(name)[0],
-                3.5 if name == method else 1,
-                alpha=1 if name == method else 0.45,
-            )
+            width, alpha = (3.5, 1) if name == method else (1, 0.45)
+            line(left, x, curve(x), look(name)[0], width, alpha=alpha)
             label(left, 0, 1, "▶ " * (name == method) + name, look(name)[0], "left top", SMALL, relative=True)
         if method not in curves:
             label(left, 1, 0.15, "▶ root-length: no one curve", look(method)[0], "right bottom", SMALL, True)

@@ -36,12 +36,8 @@ def first_look() -> Panel:
             (18, "○ flagged", INK),
         ]:
             label(wall, x, 17, text, colour, "left center")
-        frame(
-            tally,
-            "How many takeovers?",
-            Scale("", -0.6, 1.6, ticks={0: "really", 1: "flagged"}),
-            Scale("stories", 0, 440),
-        )
+        sides = Scale("", -0.6, 1.6, ticks={0: "really", 1: "flagged"})
+        frame(tally, "How many takeovers?", sides, Scale("stories", 0, 440))
         for x, count, colour in [(0, labels.sum(), POSITIVE), (1, flagged.sum(), RED)]:
             bars(tally, [x - 0.3, x + 0.3], [count], colour)
             label(tally, x, count, str(count), INK, "center bottom", 15)
@@ -59,7 +55,7 @@ def _batch_rates(scores: Scores, threshold: float = 0) -> tuple[float, float]:
 
 def _draw_drift(left: Axes, right: Axes, scores: Scores, batch: Batch, threshold: float = 0) -> str:
     (tpr, fpr), counted = _batch_rates(scores, threshold), flagged_share(batch.scores, threshold)
-    plots.scores_and_errors(left, *batch, threshold)
+    plots.scores_and_errors(left, *batch, threshold, [scores.batch(p).scores for p in (0, 1)])
     plots.against_truth(right)
     expected = expected_flagged(PREVALENCES, tpr, fpr)
     plots.estimate_line(right, "CC", PREVALENCES, expected, (batch.prevalence, counted), "right bottom")
@@ -104,13 +100,8 @@ def correction(task: str | Task = "subjectivity") -> Panel:
         fit = adjusted(batch.scores, counted, tpr, fpr)
         _draw_equation(equation, fit)
 
-        ticks = {0: "cross-\nvalidated", 1: "in this\nbatch"}
-        frame(
-            rates,
-            "The two rates",
-            Scale("", -0.6, 1.6, ticks=ticks),
-            Scale("", -0.14, 1.14, ticks=(0, 0.5, 1)),
-        )
+        where = Scale("", -0.6, 1.6, ticks={0: "cross-\nvalidated", 1: "in this\nbatch"})
+        frame(rates, "The two rates", where, Scale("", -0.14, 1.14, ticks=(0, 0.5, 1)))
         segments(rates, [[0], [0]], [[fpr], [tpr]], INDIGO, 6, alpha=0.3)
         for name, rate, side, colour, at in [
             ("TPR", tpr, batch.labels, POSITIVE, "center bottom"),

@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from qlib.data.corpora import load_task
 from qlib.experiments.forman import PAPER, PREVALENCES, TRAINING_N, TRAINING_P, Results, stored_results
 from qlib.experiments.sampling import train
-from qlib.explore.mixing import best_mixture
 from qlib.metrics import f1
 from qlib.panel.panel import Panel
 from qlib.plots import counting as plots
@@ -73,7 +72,7 @@ def _figure_3(left: Axes, right: Axes) -> str:
     scores = train(load_task("acq"), 200, 1000)
     fit = mixture_model(scores.batch(0.3).scores, scores.positives, scores.negatives)
     wrong = mix(0.7, fit.positive_cdf, fit.negative_cdf)
-    for ax, share, mixture in [(left, 0.7, wrong), (right, fit.share, best_mixture(fit))]:
+    for ax, share, mixture in [(left, 0.7, wrong), (right, fit.share, fit.mixture_cdf)]:
         plots.pp_plot(ax, mixture, fit.batch_cdf)
         label(
             ax, 1, 0, f"mixing {share:.0%}: area {pp_area(mixture, fit.batch_cdf):.3f}", INK, "right bottom"
@@ -103,14 +102,8 @@ def _figure_5(results: Results, ax: Axes) -> str:
 
 def _figure_6(results: Results, ax: Axes) -> str:
     values = {method: found.mean(axis=-1) for method, found in _values(results, "absolute error").items()}
-    by_training_set(
-        ax,
-        "Figure 6: absolute error over all prevalences",
-        MEASURES["absolute error"],
-        values,
-        results.Ps,
-        results.Ns,
-    )
+    title = "Figure 6: absolute error over all prevalences"
+    by_training_set(ax, title, MEASURES["absolute error"], values, results.Ps, results.Ns)
     for i, P in enumerate(results.Ps):
         if reported := {10: 0.06, 50: 0.02, 200: 0.02}.get(P):
             dots(ax, i * (len(results.Ns) + 0.6) - 0.45, reported, INK, "*", 13)

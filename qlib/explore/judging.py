@@ -39,7 +39,8 @@ def forman_results(results: Results | None = None) -> Panel:
         for name_at, method in zip((16, 12, 0), PAPER, strict=True):
             if f"{learner} {method}" in grid.estimates:
                 values = measured(task, f"{learner} {method}", measure)[:, :, grid.Ns.index(N)]
-                mean_and_range(left, grid.Ps, values.mean(axis=-1), method, 0)
+                apart = method != "MM" and len(grid.Ps) > 3  # CC and AC meet at the smallest P
+                mean_and_range(left, grid.Ps, values.mean(axis=-1), method, int(apart))
                 mean_and_range(right, PREVALENCES, values[:, i], method, name_at)
                 said.append(
                     f"{method} {values[:, i].mean():{'.3f' if measure == 'cross-entropy' else '.1%'}}"
@@ -73,12 +74,8 @@ def hand_labelling() -> Panel:
 
     def draw(ax: Axes, labels: int, prevalence: float, batches: int) -> str:
         x = Scale("labels spent in all", 90, 1700, "{x:,.0f}", (100, 250, 600, 1200), log=True)
-        frame(
-            ax,
-            "Error of each batch's count",
-            x,
-            Scale("mean absolute error", 0, 0.125, "{x:.0%}", (0, 0.05, 0.1)),
-        )
+        y = Scale("mean absolute error", 0, 0.125, "{x:.0%}", (0, 0.05, 0.1))
+        frame(ax, "Error of each batch's count", x, y)
         by_hand, each = hand_count_error(budgets // batches, prevalence), labels // batches
         error = float(hand_count_error(np.array(each), prevalence))
         line(ax, budgets, by_hand)
@@ -114,10 +111,8 @@ def leaderboard() -> Panel:
 
     def draw(left: Axes, right: Axes, P: Any) -> str:
         now = {name: by_P.mean() if P == "all" else by_P[grid.Ps.index(P)] for name, by_P in errors.items()}
-        scale, methods = (
-            Scale("error in points (log scale)", 0.7, 150, ticks=(1, 3, 10, 30), log=True),
-            {m: now[f"SVM {m}"] for m in order},
-        )
+        scale = Scale("error in points (log scale)", 0.7, 150, ticks=(1, 3, 10, 30), log=True)
+        methods = {method: now[f"SVM {method}"] for method in order}
         ranking(left, "Every method, on the SVM's scores", scale, methods, "{:.1f}")
         ranking(
             right, "Learner or method?", Scale("error in points", 0, 10), {n: now[n] for n in pairs}, "{:.2f}"

@@ -1,6 +1,5 @@
 """Panels on the Mixture Model: fitting it (lesson 03), and what its leftover area reveals (lesson 09)."""
 
-import numpy as np
 from matplotlib.axes import Axes
 
 from qlib.data.corpora import Task
@@ -13,12 +12,8 @@ from qlib.plots import counting as plots
 from qlib.plots.labels import label
 from qlib.plots.marks import Scale, dots, frame, line, percent, ranking, rule
 from qlib.plots.style import GREEN, INK
-from qlib.quantify import METHODS, Estimate, ks_distance, mixture_model, pp_area
+from qlib.quantify import METHODS, ks_distance, mixture_model, pp_area
 from qlib.quantify.mixture import area_by_chance, mix
-
-
-def best_mixture(fit: Estimate) -> np.ndarray:
-    return mix(fit.share, fit.positive_cdf, fit.negative_cdf)
 
 
 def mixture(task: str | Task = "acq") -> Panel:
@@ -88,7 +83,7 @@ def changed_negatives() -> Panel:
         ranking(estimates, "Estimates", percent("prevalence"), shares, "{:.0%}", rows=7)
         rule(estimates, batch.prevalence, colour=INK)
         label(estimates, batch.prevalence, 6, "truth", INK, "left center")
-        plots.pp_plot(pp, best_mixture(fit), fit.batch_cdf)
+        plots.pp_plot(pp, fit.mixture_cdf, fit.batch_cdf)
         frame(alarm, "Alarm", Scale("", -1, 1, ticks=()), Scale("leftover PP-Area", 0, 0.15, ticks=(0, 0.1)))
         line(alarm, [-0.5, -0.5], [0, fit.distance], GREEN, 18, solid_capstyle="butt")
         rule(alarm, y=limit, colour=INK)

@@ -12,9 +12,10 @@ from matplotlib.axes import Axes
 
 from qlib.checks import warn
 from qlib.data.bundled import DATA
-from qlib.data.tables import Sheet, Table, csv_text, periods, read_sheet
+from qlib.data.periods import periods
+from qlib.data.tables import Sheet, Table, read_sheet
+from qlib.data.writing import csv_text
 from qlib.experiments.report import Row, report
-from qlib.explore.mixing import best_mixture
 from qlib.panel.controls import choice, text
 from qlib.panel.panel import Panel, download_link
 from qlib.panel.upload import MAX_UPLOAD, Upload
@@ -160,10 +161,8 @@ class _FilePanel(Panel):
         now, sheet = self.values, self.new.read()[0]
         quantifier = self._fit(now["text"], now["label"], now["positive"])
         new = sheet.table(now["new_text"], group=None if now["group"] == NONE else now["group"])
-        scores, groups = (
-            self._count(quantifier, now["new_text"]),
-            new.groups and periods(new.groups, now["period"]),
-        )
+        scores = self._count(quantifier, now["new_text"])
+        groups = new.groups and periods(new.groups, now["period"])
         rows, fit, cautions = report(scores, groups, quantifier.positives_, quantifier.negatives_)
         for note in [
             *cautions,
@@ -175,7 +174,7 @@ class _FilePanel(Panel):
         if fit.fell_back:
             frame(pp, "No mixture fits", Scale("", ticks=()), Scale("", ticks=()))
         else:
-            pp_plot(pp, best_mixture(fit), fit.batch_cdf)
+            pp_plot(pp, fit.mixture_cdf, fit.batch_cdf)
         self.rows, whole = rows, rows[0]
         cells = [
             Row._fields,

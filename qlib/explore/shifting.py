@@ -46,9 +46,8 @@ def prior_shift() -> Panel:
         scores, calibrate = _calibrated(task, sample)
         batch, now, said = scores.batch(prevalence, SIZE), round(50 * prevalence), []
         against_truth(truth)
-        for method, at in [("PCC", "right bottom"), ("PACC", "left top"), ("EM", "left top")][
-            : 3 if repairs or feed_back else 1
-        ]:
+        for method in ("PCC", "PACC", "EM") if repairs or feed_back else ("PCC",):
+            at = "right bottom" if method == "PCC" else "left top"
             found = _estimates(task, sample, method)
             estimate_line(truth, method, GRID, found, (prevalence, found[now]), at)
             said.append(f"{method} says {found[now]:.0%}")
@@ -89,12 +88,8 @@ def em_steps() -> Panel:
         path = np.pad(found, (0, 21 - len(found)), mode="edge")[: step + 1]
         restated = shift_prior(p, 0.5, path[-1])
         plots.posteriors(pile, "Probabilities under the current guess", restated, batch.labels)
-        frame(
-            walk,
-            "The guess, step by step",
-            Scale("step", -0.5, 20.5, ticks=(0, 5, 10, 15, 20)),
-            percent("prevalence"),
-        )
+        x = Scale("step", -0.5, 20.5, ticks=(0, 5, 10, 15, 20))
+        frame(walk, "The guess, step by step", x, percent("prevalence"))
         rule(walk, y=prevalence, colour=INK)
         label(walk, 20.5, prevalence, "truth", INK, "right bottom")
         line(walk, range(step + 1), path, colour, marker=marker, markersize=6)

@@ -23,10 +23,8 @@ def threshold_sweep(task: str | Task = "acq") -> Panel:
     """Adjusted Count at every threshold, and the ones that each policy picks."""
 
     def draw(rates: Axes, sweep: Axes, scores: Scores, batch: Batch) -> str:
-        arrays, x = (
-            (batch.scores, scores.positives, scores.negatives),
-            Scale("threshold", -2, 2, ticks=(-2, -1, 0, 1, 2)),
-        )
+        arrays = batch.scores, scores.positives, scores.negatives
+        x = Scale("threshold", -2, 2, ticks=(-2, -1, 0, 1, 2))
         if (fit := median_sweep(*arrays)).fell_back:
             raise ValueError("No threshold separates the classes. Raise P and N, or take a new sample.")
         frame(rates, "Cross-validated rates", x, percent("share flagged"))
@@ -102,10 +100,8 @@ def news_stream() -> Panel:
 
     def draw(ax: Axes, labels: int, window: int, topic: str, sample: int) -> str:
         task = load_task(topic)
-        (positives, tracks), top = (
-            track_stream(task, labels, sample),
-            {"earn": 0.8, "acq": 0.6}.get(topic, 0.3),
-        )
+        positives, tracks = track_stream(task, labels, sample)
+        top = {"earn": 0.8, "acq": 0.6}.get(topic, 0.3)
         x = Scale("stories, in order of publication", 0, len(task.labels), "{x:,.0f}")
         frame(ax, f"Share of {topic} stories", x, Scale("share of the window", 0, top, "{x:.0%}"))
         band(ax, [0, EARLY], 0, top, INK, 0.08)

@@ -77,11 +77,14 @@ def cross_validated_scores(gram: Array, labels: Array, folds: Array, beta: Array
     """Each point's score from the SVM trained without its fold. `beta` is the full model's."""
     scores = np.full(len(labels), np.nan)
     with suppress(np.linalg.LinAlgError):
-        pivoted = _Pivoted(gram, labels, beta)
-        for fold in np.unique(folds):
-            with suppress(np.linalg.LinAlgError):
+        pivoted, failed = _Pivoted(gram, labels, beta), 0
+        for tried, fold in enumerate(np.unique(folds), 1):
+            try:
                 scores[folds == fold] = pivoted.scores_without(np.flatnonzero(folds == fold))
-    for fold in np.unique(folds[np.isnan(scores)]):  # the rare folds left over get the ordinary solver
+            except np.linalg.LinAlgError:
+                if (failed := failed + 1) > 1 + tried / 4:
+                    break  # as with fewer words than documents, where it seldom settles
+    for fold in np.unique(folds[np.isnan(scores)]):  # the folds left over get the ordinary solver
         held, kept = folds == fold, folds != fold
         fold_beta, b = fit(gram[np.ix_(kept, kept)], labels[kept])
         scores[held] = gram[np.ix_(held, kept)] @ fold_beta + b

@@ -17,21 +17,25 @@ def histogram(scores: Array, edges: Array) -> Array:
     return np.bincount(edges[1:-1].searchsorted(scores), minlength=len(edges) - 1)
 
 
-def scores_and_errors(ax: Axes, scores: Array, labels: Array, threshold: float = 0) -> None:
-    """Positives above the axis and negatives below, each dark where the threshold gets it wrong."""
-    top, edges = len(scores) * 0.11, np.arange(-30, 31) / 10
-    frame(ax, "The batch's scores", SCORE, Scale("documents", -top, top, ticks={0: "0"}))
+def scores_and_errors(ax: Axes, scores: Array, labels: Array, threshold: float, pure: list[Array]) -> None:
+    """Positives above the axis and negatives below, each dark where the threshold gets it wrong.
+
+    The `pure` batches, of one class each, say how tall a bar can grow as the prevalence moves.
+    """
+    edges = np.arange(-30, 31) / 10
+    tallest = max(len(scores) * 0.11, *(histogram(batch, edges).max() for batch in pure))
+    frame(ax, "The batch's scores", SCORE, Scale("documents", -1, 1, ticks={0: "0"}))
     flagged = edges[1:] > threshold + 1e-9
     for side, sign, colour in [(labels, 1, POSITIVE), (~labels, -1, NEGATIVE)]:
-        heights = sign * histogram(scores[side], edges)
+        heights = sign * histogram(scores[side], edges) / tallest
         bars(ax, edges, heights, colour, 0.3)
         bars(ax, edges, heights * (flagged != (sign > 0)), colour)
     rule(ax, threshold, colour=INK)
     missed, false = np.sum(labels & (scores <= threshold)), np.sum(~labels & (scores > threshold))
-    label(ax, -3, top, f"false negatives: {missed}", POSITIVE, "left top")
-    label(ax, 3, top, "positives", POSITIVE, "right top")
-    label(ax, 3, -top, f"false positives: {false}", NEGATIVE, "right bottom")
-    label(ax, -3, -top, "negatives", NEGATIVE, "left bottom")
+    label(ax, -3, 1, f"false negatives: {missed}", POSITIVE, "left top")
+    label(ax, 3, 1, "positives", POSITIVE, "right top")
+    label(ax, 3, -1, f"false positives: {false}", NEGATIVE, "right bottom")
+    label(ax, -3, -1, "negatives", NEGATIVE, "left bottom")
 
 
 def against_truth(ax: Axes, title: str = "Estimate against truth") -> None:

@@ -57,7 +57,7 @@ def mixture_model(
 ) -> Estimate:
     """MM (Forman 2005, section 3.3): the mixing share whose CDF is nearest to the batch's.
 
-    Also gives the `distances` at all `shares`, the three CDFs at `thresholds`, and the best `share`
+    Also gives the `distances` at all `shares`, the four CDFs at `thresholds`, and the best `share`
     before the clipped items (`above`, `below`) are added back.
     """
     seen = np.union1d(positives, negatives)
@@ -84,6 +84,7 @@ def mixture_model(
         thresholds=thresholds,
         positive_cdf=positive,
         negative_cdf=negative,
+        mixture_cdf=mix(share, positive, negative),
         batch_cdf=observed,
     )
 
