@@ -277,3 +277,10 @@ def test_csv_text_keeps_formulas_as_text():
         ["'=1+1", "' @a", "'-1+2", "'+x"],
         ["<b>", 'a,"b"', "-0.5", "-1"],
     ]
+
+
+@pytest.mark.parametrize("content", ["label\nspam\nham\nspam\n", "date\n2024-01-05\n2024-01-06\n"])
+def test_a_file_that_lost_its_text_column_is_refused(tmp_path, content):
+    (path := tmp_path / "lone.csv").write_text(content)
+    with pytest.raises(ValueError, match="cannot tell the text column"):
+        read_table(path)

@@ -109,7 +109,8 @@ class Sheet:
             }
             if fits[role] and (role == "group" or not fits["group"]):
                 found.append(name)
-        return self.columns if role == "text" and len(self.columns) == 1 else found
+        alone = len(self.columns) == 1 and not role_of(self.columns[0])  # a lone "label" is no text column
+        return self.columns if role == "text" and alone else found
 
     def _merged(self, text: int, label: int, classes: set[str]) -> list[int]:
         """Lines whose text holds a label just where a row has one. Two stray quotes make valid CSV."""
