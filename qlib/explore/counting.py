@@ -49,13 +49,15 @@ def first_look() -> Panel:
     return Panel("first-look", draw, (3, 2), prevalence=share("Takeovers", 0.5))
 
 
-def _batch_rates(scores: Scores, threshold: float = 0) -> tuple[float, float]:
-    return flagged_share(scores.batch(1).scores, threshold), flagged_share(scores.batch(0).scores, threshold)
+def _pure_batches(scores: Scores) -> list[np.ndarray]:
+    """All positive, then all negative: the shares flagged in them are the true TPR and FPR."""
+    return [scores.batch(1).scores, scores.batch(0).scores]
 
 
 def _draw_drift(left: Axes, right: Axes, scores: Scores, batch: Batch, threshold: float = 0) -> str:
-    (tpr, fpr), counted = _batch_rates(scores, threshold), flagged_share(batch.scores, threshold)
-    plots.scores_and_errors(left, *batch, threshold, [scores.batch(p).scores for p in (0, 1)])
+    pure = _pure_batches(scores)
+    tpr, fpr, counted = (flagged_share(found, threshold) for found in (*pure, batch.scores))
+    plots.scores_and_errors(left, *batch, threshold, pure)
     plots.against_truth(right)
     expected = expected_flagged(PREVALENCES, tpr, fpr)
     plots.estimate_line(right, "CC", PREVALENCES, expected, (batch.prevalence, counted), "right bottom")
@@ -113,7 +115,8 @@ def correction(task: str | Task = "subjectivity") -> Panel:
                 label(rates, x, value, f"{name} {value:.2f}", colour, at)
 
         plots.against_truth(truth)
-        expected, p = expected_flagged(PREVALENCES, *_batch_rates(scores)), batch.prevalence
+        true_tpr, true_fpr = map(flagged_share, _pure_batches(scores))
+        expected, p = expected_flagged(PREVALENCES, true_tpr, true_fpr), batch.prevalence
         corrected = expected if fit.fell_back else adjust(expected, tpr, fpr).clip(0, 1)
         line(truth, [p, p], [counted, fit.prevalence], INK, 1.3, ":")
         sides = ("left top", "right bottom")[:: 1 if counted < fit.prevalence else -1]  # away from each other

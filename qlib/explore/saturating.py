@@ -21,6 +21,7 @@ from qlib.plots.marks import Scale, band, frame, rule, segments
 from qlib.plots.style import GREY, INK, NEGATIVE, POSITIVE, SMALL
 
 LENGTHS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 40, 60, 80, 100)
+MOST_REPEATS = 5
 
 
 def _how_sure(p: Array, labels: Array) -> str:
@@ -100,7 +101,7 @@ def word_pushes(
         if len(rows) > 10:
             rows[9:] = [(f"{len(rows) - 9} more words", sum(push for _, push in rows[9:]))]
         # Room for the most repeats, so that the axis stays still while the slider moves.
-        reach = (model.prior + 5 * np.cumsum([0, *(push for _, push in rows)])) / 10
+        reach = (model.prior + MOST_REPEATS * np.cumsum([0, *(push for _, push in rows)])) / 10
         x = Scale(
             "running log-odds", 10 * np.floor(min(reach.min(), -1)), 10 * np.ceil(max(reach.max(), 0) + 1)
         )
@@ -118,5 +119,8 @@ def word_pushes(
         said = f"The log-odds add up to {totals[-1]:+.1f}, so the probability of {task.name} is {chance}."
         return said + f" Not in the vocabulary, so ignored: {', '.join(unknown[:8])[:120]}." * bool(unknown)
 
-    controls = {"sentence": text("Your sentence", sentence), "repeats": slider("Times it is said", 1, 1, 5)}
+    controls = {
+        "sentence": text("Your sentence", sentence),
+        "repeats": slider("Times it is said", 1, 1, MOST_REPEATS),
+    }
     return Panel("word-pushes", draw, [1], ["task"], **controls, task=task_choice(task))
