@@ -11,7 +11,7 @@ import qlib
 
 PACKAGE = Path(qlib.__file__).parent
 FLOORS = [
-    {"checks", "metrics", "naive_bayes", "calibrate", "quantify", "data"},
+    {"busy", "checks", "metrics", "naive_bayes", "calibrate", "quantify", "data"},
     {"learners", "experiments", "quantifier"},
     {"plots"},
     {"panel"},

@@ -120,13 +120,13 @@ def test_result_panels_take_a_small_live_grid():
         explore.forman_figure(7, results)
 
 
-def toy_panel(**options):
+def toy_panel():
     def draw(ax, x):
         frame(ax, "Toy", Scale("x", 0, 5), Scale("y", 0, 5))
         dots(ax, x, 3 / (3 - x))
         return f"<i>{x}"
 
-    return Panel("toy", draw, [1], **options, x=slider("x", 1, 0, 5))
+    return Panel("toy", draw, [1], x=slider("x", 1, 0, 5))
 
 
 def test_an_exception_shows_in_the_panel_and_clears():
@@ -143,23 +143,17 @@ def test_reset_returns_to_what_the_cell_showed():
     assert panel.set(x=0).reset().values == {"x": 4}
 
 
-def test_a_move_that_retrains_shows_busy_once():
-    panel, shown = toy_panel(retrains=["x"]), []
-    panel.says.observe(lambda change: shown.append("Training" in change.new), "value")
-    for x in (2, 1, 2):
-        panel.controls["x"].value = x
-    assert shown == [True, False, False, False]
-
-
 def test_busy_shows_just_when_the_classifier_is_really_trained():
     _train.cache_clear()
     panel, shown = explore.drift().set(P=10), []
     panel.says.observe(lambda change: shown.append("Training" in change.new), "value")
-    before = _train.cache_info().misses
-    # Going back to old samples keeps them cached, so that sample 60 is the first to be dropped.
-    for sample in [*range(1, 61), *range(59, -1, -1), *range(61, 66), 60]:
-        panel.set(sample=sample)
-    assert sum(shown) == _train.cache_info().misses - before == 66
+    for move in [{"sample": 1}, {"sample": 0}, {"prevalence": 0.2}]:
+        panel.set(**move)
+    assert shown == [True, False, False, False]
+    for seed in range(2, 66):  # other work pushes the panel's classifier out of the cache
+        qlib.train(qlib.load_task("acq"), 10, 10, seed, "NB-unigram")
+    panel.set(prevalence=0.3)
+    assert shown[4:] == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ class Table:
     notes: list[str]
 
 
-@dataclass
+@dataclass(eq=False)
 class Sheet:
     """A file's rows under its header, before anyone has said which column is which."""
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qlib import calibrate
+from qlib.busy import slow
 from qlib.checks import Array, pick, quietly
 from qlib.data.corpora import Task, load_task, reuters_topics
 from qlib.learners import bi_normal_separation
@@ -28,7 +29,7 @@ def fit_naive_bayes(task: Task) -> NaiveBayes:
     return NaiveBayes(task.counts[task.train], task.labels[task.train])
 
 
-@lru_cache(maxsize=16)
+@slow(keep=16)
 def log_odds(task: Task, best_words: int | None = None) -> LogOdds:
     """Score whole documents. `best_words` keeps that many, by Bi-Normal Separation on the training part.
 
@@ -44,7 +45,7 @@ def log_odds(task: Task, best_words: int | None = None) -> LogOdds:
     )
 
 
-@lru_cache(maxsize=3)
+@slow(keep=3)
 def _running_totals(task: Task) -> list[tuple]:
     """For each part: priors, the running sum of pushes in reading order, and each document's place in it."""
     model, test, rng = fit_naive_bayes(task), task.counts[~task.train], np.random.default_rng(0)

@@ -1,12 +1,12 @@
 """Train once on P positives and N negatives, then draw batches at any prevalence from what is left."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 
+from qlib.busy import slow
 from qlib.checks import Array, as_fractions, pick
 from qlib.data.corpora import Task
 from qlib.learners import LEARNERS
@@ -62,7 +62,7 @@ def split(task: Task, P: int, N: int, seed: Seed) -> tuple[Array, Array, Array]:
     return np.concatenate([positives[:P], negatives[:N]]), positives[most_P:], negatives[most_N:]
 
 
-@lru_cache(maxsize=64)
+@slow(keep=64)
 def _train(task: Task, P: int, N: int, seed: Seed, learn: Callable) -> Scores:
     rows, test_positives, test_negatives = split(task, P, N, seed)
     fitted = learn(task.counts[rows], task.labels[rows])

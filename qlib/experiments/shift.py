@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qlib.busy import slow
 from qlib.checks import Array
 from qlib.data.corpora import Task, load_task
 from qlib.experiments.sampling import Batch, Scores, split, train
@@ -48,7 +49,7 @@ class Track(NamedTuple):
     high: Array
 
 
-@lru_cache(maxsize=64)
+@slow(keep=64)
 def track_stream(task: Task, labels: int, seed: int = 0) -> tuple[int, dict[int, Track]]:
     """Label a random few of the early stories, then follow the later ones with the recommended recipe.
 

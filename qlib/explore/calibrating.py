@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from matplotlib.axes import Axes
 
+from qlib.busy import slow
 from qlib.calibrate import METHODS, Sigmoid, sigmoid
 from qlib.checks import Array
 from qlib.data.corpora import Task
@@ -44,7 +45,6 @@ def calibration(task: str | Task = "earn") -> Panel:
     return Panel(
         "calibration",
         draw,
-        retrains=["task"],
         words=steps("Words read", 1, (*LENGTHS, "all")),
         task=task_choice(task),
         show=choice("Show", "posteriors", ["posteriors", "reliability"]),
@@ -74,12 +74,11 @@ def sigmoid_by_hand(task: str | Task = "earn") -> Panel:
         return f"{said} The fit, A = {fit.A:.3f} and B = {fit.B:.2f}, reaches {loss:.3f}."
 
     slopes = [-hundredths / 100 for hundredths in (100, 70, 50, 40, 30, 20, 15, 12, 10, 8, 6, 5, 4, 3, 2, 1)]
-    controls = {"A": steps("A (slope)", -1, slopes), "B": slider("B (shift)", 0, -4, 8, 0.25, ".2f")}
     return Panel(
         "sigmoid-by-hand",
         draw,
-        retrains=["task"],
-        **controls,
+        A=steps("A (slope)", -1, slopes),
+        B=slider("B (shift)", 0, -4, 8, 0.25, ".2f"),
         task=task_choice(task),
         reveal=switch("Reveal the fit"),
     )
@@ -88,7 +87,7 @@ def sigmoid_by_hand(task: str | Task = "earn") -> Panel:
 def calibrators(task: str | Task = "earn") -> Panel:
     """Every calibrator's curve on one topic, and the chosen one's reliability on the test documents."""
 
-    @lru_cache(maxsize=16)
+    @slow(keep=16)
     def fitted(task: Task, words: int | None) -> tuple[dict, dict[str, Array]]:
         odds = log_odds(task, words)
         curves = {"raw": posterior} | {
@@ -121,7 +120,6 @@ def calibrators(task: str | Task = "earn") -> Panel:
         "calibrators",
         draw,
         (1.15, 1),
-        ["task", "words"],
         method=choice("Calibrator", "sigmoid", TREATMENTS),
         task=task_choice(task),
         words=steps("Vocabulary", "all", (10, 30, 100, 300, 1000, 3000, "all")),

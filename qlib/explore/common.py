@@ -50,4 +50,4 @@ def training_panel(
         "sample": Counter("New sample"),
         **more,
     }
-    return Panel(name, train_and_draw, widths, ("task", "separation", "P", "N", "sample"), **controls)
+    return Panel(name, train_and_draw, widths, **controls)

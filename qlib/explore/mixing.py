@@ -103,7 +103,6 @@ def changed_negatives() -> Panel:
         "changed-negatives",
         draw,
         (1.2, 1, 0.5),
-        ["topic"],
         changed=share("Look-alikes", 0, step=0.05),
         prevalence=share("Test prevalence", 0.2, step=0.05),
         topic=choice("Task", "grain", list(LOOK_ALIKES)),

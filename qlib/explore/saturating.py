@@ -58,9 +58,7 @@ def saturation(task: str | Task = "earn") -> Panel:
         plots.posteriors(pile, "Every test document", posterior(odds.test), odds.test_labels)
         return _how_sure(posterior(odds.test), odds.test_labels)
 
-    return Panel(
-        "saturation", draw, retrains=["task"], words=steps("Words read", 1, LENGTHS), task=task_choice(task)
-    )
+    return Panel("saturation", draw, words=steps("Words read", 1, LENGTHS), task=task_choice(task))
 
 
 def repeated_words() -> Panel:
@@ -119,8 +117,5 @@ def word_pushes(
         said = f"The log-odds add up to {totals[-1]:+.1f}, so the probability of {task.name} is {chance}."
         return said + f" Not in the vocabulary, so ignored: {', '.join(unknown[:8])[:120]}." * bool(unknown)
 
-    controls = {
-        "sentence": text("Your sentence", sentence),
-        "repeats": slider("Times it is said", 1, 1, MOST_REPEATS),
-    }
-    return Panel("word-pushes", draw, [1], ["task"], **controls, task=task_choice(task))
+    typed, repeats = text("Your sentence", sentence), slider("Times it is said", 1, 1, MOST_REPEATS)
+    return Panel("word-pushes", draw, [1], sentence=typed, repeats=repeats, task=task_choice(task))

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 from matplotlib.axes import Axes
 
+from qlib.busy import slow
 from qlib.calibrate import Sigmoid, sigmoid
 from qlib.checks import Array, quietly
 from qlib.data.corpora import load_task
@@ -31,7 +32,7 @@ def _calibrated(task: str, sample: int) -> tuple[Scores, Sigmoid]:
     return scores, sigmoid(np.r_[scores.positives, scores.negatives], np.arange(400) < 200)
 
 
-@lru_cache(maxsize=48)
+@slow(keep=48)
 def _estimates(task: str, sample: int, method: str) -> Array:
     scores, _ = _calibrated(task, sample)
     return np.array([METHODS[method](scores.batch(p, SIZE).scores, *scores[:2]).prevalence for p in GRID])
@@ -67,7 +68,6 @@ def prior_shift() -> Panel:
     return Panel(
         "prior-shift",
         draw,
-        retrains=["task", "sample"],
         prevalence=share("Test prevalence", 0.5, step=0.02),
         task=choice("Task", "subjectivity", TASKS),
         sample=Counter("New sample"),
@@ -103,7 +103,6 @@ def em_steps() -> Panel:
     return Panel(
         "em-steps",
         draw,
-        retrains=["task", "sample"],
         step=slider("Step", 0, 0, 20),
         prevalence=share("Test prevalence", 0.9, step=0.02),
         task=choice("Task", "subjectivity", TASKS),

@@ -1,10 +1,9 @@
 """Panels of lessons 09 and 10: sweeping the threshold, error bars, and the recipe on a news stream."""
 
-from functools import lru_cache
-
 import numpy as np
 from matplotlib.axes import Axes
 
+from qlib.busy import slow
 from qlib.checks import warn
 from qlib.data.corpora import Task, load_task
 from qlib.experiments.sampling import Batch, Scores, train
@@ -62,7 +61,7 @@ def error_bars() -> Panel:
     """The recommended recipe's 95% interval, as the batch and the training set grow."""
     sizes = (25, 50, 100, 200, 400, 800, 1600, 3200)
 
-    @lru_cache(maxsize=64)
+    @slow(keep=64)
     def intervals(task: str, P: int, sample: int) -> np.ndarray:
         scores = train(load_task(task), P, 500, sample, "ridge")
         batches = [scores.batch(0.4, size).scores for size in sizes]
@@ -87,7 +86,6 @@ def error_bars() -> Panel:
     return Panel(
         "error-bars",
         draw,
-        retrains=["task", "P", "sample"],
         size=steps("Batch size", 50, sizes),
         P=steps("Training P", 20, (10, 20, 50, 100, 200)),
         task=choice("Task", "subjectivity", ("subjectivity", "acq", "earn")),
@@ -133,7 +131,6 @@ def news_stream() -> Panel:
         "news-stream",
         draw,
         [1],
-        ["topic", "labels", "sample"],
         labels=steps("Labels spent", 100, (50, 100, 200, 400, 800)),
         window=steps("Window", 400, WINDOWS),
         topic=choice("Topic", "earn", ("earn", "acq", "money-fx", "grain", "crude", "trade")),

@@ -42,8 +42,14 @@ def steps(label: str, value: Any, options: Sequence[Any]) -> Any:
     return SelectionSlider(options=named, index=list(options).index(value), **_sized(label))
 
 
-def choice(label: str, value: Any, options: Sequence[Any]) -> Any:
+def choice(label: str, value: Any = None, options: Sequence[Any] = ()) -> Any:
     return widgets.Dropdown(options=options, value=value, **_sized(label, "auto"))
+
+
+def offer(chooser: Any, options: list[str], best: str | None) -> None:
+    """Refill a `choice`, and pick `best` if it is there."""
+    chooser.options = options
+    chooser.value = best if best in options else options[0]
 
 
 def switch(label: str, value: bool = False) -> Any:

@@ -10,7 +10,7 @@ from qlib.panel.keys import KeepKeys
 _owned: dict[str, tuple[object, list["Live"]]] = {}  # for each cell: its latest run, and what that made
 
 STYLE = """<style>
-.qlib img {height: auto; border-radius: 4px}
+.qlib img {display: block; width: 100%; max-width: 1200px; height: auto; border-radius: 4px}
 .qlib .widget-html-content {line-height: 1.4}
 .qlib .qlib-says {font-size: 1.15em; min-height: 2.8em; color: var(--jp-content-font-color1)}
 .qlib a {color: var(--jp-content-link-color); text-decoration: underline}

@@ -5,10 +5,9 @@ import gc
 import sys
 import warnings
 from base64 import b64encode
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from html import escape
 from pathlib import Path
 from threading import RLock
@@ -18,11 +17,14 @@ import ipywidgets as widgets
 from threadpoolctl import ThreadpoolController
 from traitlets import TraitError
 
+from qlib import busy
 from qlib.checks import EstimateWarning, pick
 from qlib.panel.live import Live
+from qlib.panel.picture import Picture
 from qlib.panel.screen import Screen
 
-_MIME = {"png": "image/png", "svg": "image/svg+xml"}
+_MIME = {"png": "image/png", "svg": "image/svg+xml", "csv": "text/csv"}
+_BUSY = '<div role="status" aria-busy="true">⏳ Training…</div>'
 _lock = RLock()  # JupyterLab may run callbacks on another thread than cells
 _threads = cache(ThreadpoolController)  # on matrices this small, more threads only crowd out the browser
 
@@ -33,35 +35,24 @@ def _return_memory() -> None:
         libc.malloc_trim(0)
 
 
-def download_link(name: str, mime: str, content: bytes) -> str:
-    address = f"data:{mime};base64,{b64encode(content).decode()}"
-    return f'<a download="{escape(name)}" href="{address}">Download {escape(name)}</a>'
-
-
 class Panel(Live):
     """`draw(*axes, **values)` puts marks on the axes and returns the sentence; it runs at every move.
 
-    `widths` gives one axes each. A change to a control named in `retrains` shows that the panel is busy.
+    `widths` gives one axes each. While `draw` waits for a `busy.slow` function, the panel says so.
     """
 
+    formats: tuple[str, ...] = ("png", "svg")
+
     def __init__(
-        self,
-        name: str,
-        draw: Callable[..., str],
-        widths: Sequence[float] = (1, 1),
-        retrains: Sequence[str] = (),
-        **controls: Any,
+        self, name: str, draw: Callable[..., str], widths: Sequence[float] = (1, 1), **controls: Any
     ) -> None:
-        self.draw, self.controls, self.retrains = draw, controls, retrains
+        self.draw, self.controls = draw, controls
         self.screen, self.sentence, self.error = Screen(*widths), "", ""
         self._opening, self._paused = self.values, False
-        self._trained: deque[list] = deque([[]], maxlen=64)  # forgets in the same order as `train`'s cache
-        self.image = widgets.Image(
-            width=1200, height=450, layout={"width": "100%", "max_width": "1200px", "margin": "0"}
-        )
+        self.image = Picture(width=1200, height=450).add_class("qlib-picture")
         self.says, self.link = widgets.HTML().add_class("qlib-says"), widgets.HTML()
         actions: dict[str, Callable] = {"Reset": self.reset} if controls else {}
-        actions |= {"Save PNG": lambda: self._offer("png"), "Save SVG": lambda: self._offer("svg")}
+        actions |= {f"Save {kind.upper()}": partial(self._offer, kind) for kind in self.formats}
         self.footer = widgets.HBox([*(self.button(*action) for action in actions.items()), self.link])
         self.row = widgets.Box(list(controls.values()), layout={"flex_flow": "row wrap", "grid_gap": "0 4px"})
         super().__init__(name, self.row, self.image, self.says, self.footer)
@@ -89,12 +80,7 @@ class Panel(Live):
     def refresh(self) -> None:
         with _lock, _threads().limit(limits=1), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", EstimateWarning)
-            training = [self.controls[name].value for name in self.retrains]
-            if is_new := training not in self._trained:
-                self.says.value = '<div role="status" aria-busy="true">⏳ Training…</div>'
-            else:
-                self._trained.remove(training)
-            self._trained.append(training)
+            listening = busy.listener.set(lambda: self.says.set_trait("value", _BUSY))
             self.screen.clear()
             try:
                 self.sentence, self.error = self.draw(*self.screen.axes, **self.values), ""
@@ -103,13 +89,16 @@ class Panel(Live):
                 self.sentence, self.error = "", str(error) if isinstance(error, ValueError) else repr(error)
                 self.screen.clear()
                 picture = self.screen.png()
+            finally:
+                busy.listener.reset(listening)
             self.image.value = picture  # first, since the eye is on it
+            trained = self.says.value == _BUSY
             self.cautions = list(dict.fromkeys(str(warning.message) for warning in caught))
             alerts = "".join(
                 f' <b role="alert">⚠ {escape(note)}</b>' for note in [self.error, *self.cautions] if note
             )
             self.says.value, self.link.value = f'<div role="status">{escape(self.sentence)}{alerts}</div>', ""
-            if is_new:
+            if trained:
                 _return_memory()
 
     @contextmanager
@@ -141,7 +130,7 @@ class Panel(Live):
         return self.set(**self._opening)
 
     def _export(self, kind: str) -> bytes:
-        pick(_MIME, kind, "file type")
+        pick(dict.fromkeys(self.formats), kind, "file type")
         with _lock:
             return self.screen.export(kind)
 
@@ -154,7 +143,10 @@ class Panel(Live):
         path.write_bytes(content)
 
     def _offer(self, kind: str) -> None:
-        self.link.value = download_link(f"{self.name}.{kind}", _MIME[kind], self._export(kind))
+        name, content = escape(f"{self.name}.{kind}"), b64encode(self._export(kind)).decode()
+        self.link.value = (
+            f'<a download="{name}" href="data:{_MIME[kind]};base64,{content}">Download {name}</a>'
+        )
 
     def close(self) -> None:
         if hasattr(self, "widget"):

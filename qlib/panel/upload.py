@@ -1,9 +1,17 @@
-"""A file button that checks the size in the browser. A larger upload would drop the socket in silence."""
+"""Choose a file, by path or by upload."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 import anywidget
 from traitlets import Int, Unicode
 
-MAX_UPLOAD = 9 * 2**20  # Jupyter's socket takes 10 MiB a message
+from qlib.busy import slow
+from qlib.panel.controls import text
+
+EXAMPLE = "(example)"
+MAX_UPLOAD = 9 * 2**20  # checked in the browser: Jupyter's socket drops in silence at 10 MiB
 
 
 class Upload(anywidget.AnyWidget):
@@ -37,3 +45,29 @@ class Upload(anywidget.AnyWidget):
     def receive(self, _: object, message: dict, buffers: list) -> None:
         self.name, self.content = message["name"], b"".join(buffers) if message["fits"] else None
         self.value += 1
+
+
+class FileBox:
+    """A box for a path, and an upload button. `reader(path or bytes, name)` runs once for each new file."""
+
+    def __init__(self, title: str, path: str | Path, example: Path, reader: Callable) -> None:
+        self.path, self.upload = text(title, str(path), live=False, width="330px"), Upload("Upload")
+        self.example = example
+        self._read = slow(keep=1)(lambda source, name, version: reader(source, name))
+        self.upload.observe(lambda _: self.path.set_trait("value", self._uploaded), "value")
+
+    @property
+    def _uploaded(self) -> str:
+        return f"{self.upload.name} (upload {self.upload.value})"
+
+    def read(self) -> Any:
+        typed = self.path.value.strip().strip('"')
+        if typed != self._uploaded.strip():
+            path = self.example if typed == EXAMPLE else Path(typed).expanduser()
+            return self._read(path, typed, path.is_file() and path.stat().st_mtime_ns)
+        if self.upload.content is None:
+            raise ValueError(
+                f"{self.upload.name} is over the upload limit of {MAX_UPLOAD // 2**20} MB. Drag it into "
+                "JupyterLab's file browser, then type its path in the box."
+            )
+        return self._read(self.upload.content, typed, self.upload.value)

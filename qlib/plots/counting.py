@@ -1,12 +1,15 @@
 """Pictures of counting: scores, estimates against the truth, and the mixture's fit."""
 
+from math import ceil
+
 import numpy as np
 from matplotlib.axes import Axes
 
 from qlib.checks import Array
+from qlib.experiments.report import Row
 from qlib.plots.labels import label
-from qlib.plots.marks import Scale, band, bars, dots, frame, line, percent, rule
-from qlib.plots.style import GREEN, GREY, INK, NEGATIVE, POSITIVE, look
+from qlib.plots.marks import Scale, band, bars, dots, frame, line, percent, rule, segments
+from qlib.plots.style import GREEN, GREY, INK, NEGATIVE, POSITIVE, PURPLE, RED, look
 from qlib.quantify.mixture import cdf, mix
 
 SCORE = Scale("classifier's score", -3, 3, ticks=(-2, 0, 2))
@@ -76,3 +79,17 @@ def pp_plot(ax: Axes, mixture: Array, batch: Array, largest_gap: bool = False) -
         line(ax, [mixture[widest]] * 2, [mixture[widest], batch[widest]], GREEN, 4)
     else:
         band(ax, mixture[kept], mixture[kept], batch[kept], GREEN, 0.4)
+
+
+def estimates_by_group(ax: Axes, rows: list[Row]) -> None:
+    x, named = np.arange(len(rows)), range(0, len(rows), ceil(len(rows) / 5))
+    # The plot's font ends at Cyrillic, so names in other scripts go by their row in the table.
+    ticks = {i: rows[i].group[:10] if max(rows[i].group) < "\u052f" else f"row {i + 1}" for i in named}
+    groups = Scale("", -0.6, len(rows) - 0.4, ticks=ticks)
+    frame(ax, "Estimates, with 95% intervals", groups, percent("share"))
+    _, _, estimate, low, high, raw, _ = zip(*rows, strict=True)
+    segments(ax, x, [low, high], PURPLE, 3 if len(rows) < 40 else 1)
+    dots(ax, x, estimate, *look("NS"))
+    dots(ax, x, raw, RED, size=6, markerfacecolor="none")
+    label(ax, 0, 1, "◀ corrected", PURPLE, "left top", relative=True)
+    label(ax, 0.35, 1, "○ raw count", RED, "left top", relative=True)

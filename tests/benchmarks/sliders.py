@@ -34,6 +34,9 @@ PRESS = """async (handle, steps) => {
   const slider = handle.closest('.noUi-target').noUiSlider, {min, max} = slider.options.range;
   const keys = ['ArrowRight', 'ArrowLeft'], out = [], back = [];
   if (max - slider.get(true) < slider.get(true) - min) keys.reverse();
+  let retrains = false;
+  new MutationObserver(() => { retrains ||= !!panel.querySelector('[aria-busy=true]') })
+    .observe(panel, {childList: true, subtree: true});
   const press = async (key, times) => {
     const at = slider.get(true), start = performance.now();
     const loaded = new Promise(done => panel.addEventListener(
@@ -48,7 +51,7 @@ PRESS = """async (handle, steps) => {
   let moved = 0;
   while (moved < steps && await press(keys[0], out)) moved++;
   while (moved--) await press(keys[1], back);
-  return {out, back};
+  return {out, back, retrains};
 }"""
 
 
@@ -79,9 +82,9 @@ def key_presses(only=""):
                 with harness.new_page(browser) as page:
                     harness.run_all(page, url(f"{number}.ipynb"))
                     page.wait_for_timeout(1500)
-                    for key, control in found.items():
+                    for control in found.values():
                         ours, row = _time(page, 1, control, 8), (panel.name, control.description)
-                        if key in panel.retrains:
+                        if ours["retrains"]:
                             revisits.append(median(ours["back"]))
                             yield (
                                 *row,
