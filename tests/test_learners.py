@@ -10,12 +10,14 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.naive_bayes import MultinomialNB
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from qlib import load_task
 from qlib.experiments.sampling import split
 from qlib.learners import LEARNERS, bi_normal_separation, fast_svm
-from qlib.learners.folds import cross_validate, deal_folds
+from qlib.learners.folds import cross_validate, deal_folds, decision_scores
 from qlib.learners.ridge import ridge, tfidf_ridge
 
 
@@ -126,3 +128,17 @@ def test_every_learner_ranks_new_stories_and_leaves_its_input_alone(name):
     assert roc_auc_score(y, fitted.held_out) > 0.8
     assert roc_auc_score(task.labels[-800:], fitted.score(task.counts[-800:])) > 0.8
     assert (counts != before).nnz == 0
+
+
+def test_scores_keep_their_order_where_probabilities_reach_0_or_1():
+    x = np.linspace(-1, 1, 40)[:, None]
+    model = MLPClassifier([4], "identity", solver="lbfgs", random_state=0).fit(x, x[:, 0] > 0)
+    wide = np.linspace(-50, 50, 2001)[:, None]
+    assert model.predict_proba(wide).min() == 0
+    scores = decision_scores(model, wide)
+    assert np.isfinite(scores).all() and np.all(np.diff(scores) >= 0)
+
+
+def test_naive_bayes_in_a_pipeline_stays_in_log_space():
+    model = make_pipeline(MultinomialNB()).fit([[9, 1], [1, 9]], [0, 1])
+    assert decision_scores(model, [[0, 1000]]) == pytest.approx(1000 * np.log(5))

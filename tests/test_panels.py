@@ -157,7 +157,13 @@ def test_busy_shows_just_when_the_classifier_is_really_trained():
 
 
 @pytest.mark.parametrize(
-    ("values", "cause"), [({"Q": 1}, "Unknown control"), ({"P": 9999}, "between"), ({"task": "x"}, "offers")]
+    ("values", "cause"),
+    [
+        ({"Q": 1}, "Unknown control"),
+        ({"P": 9999}, "between"),
+        ({"task": "x"}, "offers"),
+        ({"P": "a"}, "offers"),
+    ],
 )
 def test_set_refuses_what_a_control_cannot_hold(values, cause):
     with pytest.raises(ValueError, match=cause):

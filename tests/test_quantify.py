@@ -273,3 +273,14 @@ class TestAgainstQuaPy:
         unit = [((s - seen.min()) / np.ptp(seen)).clip(0, 1) for s in scores]  # QuaPy's bins span 0 to 1
         expected = quapy_estimate("DyS", *(np.c_[1 - s, s] for s in unit))
         assert q.dys(*scores).prevalence == approx(expected, abs=0.003)
+
+
+def test_options_may_be_given_by_position():
+    arrays = [0.1, 0.4, -1, 2], [0.5, 1, 2], [-2, -1, 0.2]
+    by_name = q.mixture_model(*arrays, distance=q.ks_distance)
+    assert q.mixture_model(*arrays, q.ks_distance).distance == by_name.distance
+
+
+def test_a_wholly_clipped_batch_still_reports_its_misfit():
+    fit = q.mixture_model([9, 9, 9, -9], [0.5, 1, 2], [-2, -1, 0.2])
+    assert fit.prevalence == 0.75 and fit.distance > 0.2

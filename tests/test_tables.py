@@ -97,6 +97,32 @@ def test_dates_and_ids_are_not_taken_for_labels(read):
     assert (table.labels, table.groups) == (None, ["2024-01-05", "2024-01-05"])
 
 
+def test_a_row_of_customary_words_is_not_taken_for_the_header(read):
+    rows = [
+        ["I love this", "praise"],
+        ["wrong category", "feedback"],
+        ["so good", "praise"],
+        ["ok", "praise"],
+    ]
+    table = read(as_csv([["utterance", "kind"], *rows]))
+    assert list(map(list, zip(table.texts, table.labels, strict=True))) == rows
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        as_csv([["Umfrage", "2024"], ["Antwort", "Spam"], *ROWS[1:]], ";"),
+        as_csv([["Antwort"], ["ANTWORT", "Spam"], *ROWS[1:]]),
+        as_xlsx(other=[["text", "label"], ["a", "b"]], data=[["Antwort", "Spam"], *ROWS[1:]]),
+    ],
+    ids=["a title as wide as the table", "a title with a column's name", "another sheet"],
+)
+@pytest.mark.filterwarnings("ignore:Only the sheet")
+def test_the_columns_asked_for_mark_the_header(read, content):
+    table = read(content, text="Antwort", label="spam")
+    assert (table.texts, table.labels) == (TEXTS, LABELS)
+
+
 def test_rows_left_out_are_reported(read):
     with pytest.warns(UserWarning) as caught:
         table = read("text,label,g\na,1,x\nb,,y\n,0,z\nc,0.0,w\nd, ,v\n", group="g")
@@ -120,6 +146,13 @@ DOUBTFUL = {
     "do not pair up": ('label\ttext\nx\t"Hi" he said\ny\t"b\n', ['"Hi" he said', '"b']),
     "'na' counts as a class": ("text,label\na,x\nb,NA\n", ["a", "b"]),
     "read as unlabelled": ("text,label\na,\nb,\n", ["a", "b"]),
+    r"one of \['source'\] has labels": ("text,source\na,web\nb,web\n", ["a", "b"]),
+    r"one of \['city'\] has labels": ("text,city\na,Rome\nb,\nc,Oslo\nd,Rome\n", ["a", "b", "c", "d"]),
+    "'email, spam' was taken as the header": (
+        "email,spam\na b,spam\nc d,ham\ne f,ham\n",
+        ["a b", "c d", "e f"],
+    ),
+    "2 rows left out above": ("v1,v2\na b,x\ncomment,spam\nc d,y\ne f,x\n", ["c d", "e f"]),
     "above the table": ("My notes\nmessage\na\nb\n", ["a", "b"]),
     "1 row left out above": ("Customer reviews\nv1;v2\na b;x\nc d;y\ne f;x\n", ["a b", "c d", "e f"]),
     "Only the sheet 'data'": (as_xlsx(cover=[["About"], ["Ours"]], data=ROWS), TEXTS),
@@ -138,7 +171,6 @@ REFUSED = {
     "is empty. Give": b"",
     "no rows": "text,label\n",
     "only one class, 'spam'": "text,label\na,Spam\nb,spam \n",
-    "only one class, 'yes'": "text,urgent\na,yes\nb,yes\n",
     "line 3 has a quote": 'text,label\na,x\n"b,y\nc,x\n',
     "line 2 has a quote": 'text,label\n"a,x\n"b",y\n',
     "line 3 has 3 cells": "text,label\na,x\nb, c,y\nd,y\n",

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from itertools import islice
 from statistics import mode
 
@@ -14,6 +15,7 @@ NAMES = {
     "label": "label|class|category|sentiment|target|topic|tag|spam|polarity",
     "group": "date|day|week|month|quarter|year|period|time|timestamp|datetime|created at|group|batch|region",
 }
+ASKED_FOR = 9  # the score of a header with the names that the user gave, above any other
 _ONE_COLUMN = "\x1f"  # a separator that no text holds
 
 
@@ -38,7 +40,7 @@ def note_on(what: str, lines: list[int]) -> list[str]:
     return [f"{len(lines):,} row{s} {what} (line{s} {shown})."] if lines else []
 
 
-def find_separator(head: bytes, encoding: str) -> str:
+def find_separator(head: bytes, encoding: str, wanted: Sequence[str]) -> str:
     """The separator that reveals the most telling header, and then the most rows of its width."""
     head = head.decode(encoding, "ignore").encode()
 
@@ -48,11 +50,11 @@ def find_separator(head: bytes, encoding: str) -> str:
         except ValueError:  # too large when split this way; the full reading will say so if it matters
             return 0, 0.6
         if not rows:
-            return 9, 0  # nothing but this separator: an empty file
-        score, at = find_header(rows)
+            return ASKED_FOR, 0  # nothing but this separator: an empty file
+        score, at = find_header(rows, wanted)
         header = rows[at][1]
         if separator == _ONE_COLUMN:  # "Customer reviews" may be a title, so it yields to a regular table
-            exact = re.fullmatch(NAMES["text"], plain_name(header[0]))
+            exact = score == ASKED_FOR or _exact_roles(header) == {"text"}
             return (score, 0.5) if exact else (0, 0.9 if score else 0.5)
         regular = sum(len(row) == len(header) for _, row in rows[at:]) / len(rows[at:])
         return (score, regular) if len(header) > 1 else (0, 0)
@@ -60,47 +62,63 @@ def find_separator(head: bytes, encoding: str) -> str:
     return max(["\t", ";", ",", "|", _ONE_COLUMN], key=merit)
 
 
-def find_header(rows: list[Row]) -> tuple[int, int]:
-    """How customary the header's names are, and its place among the rows. Above it are titles."""
-    filled = [sum(map(bool, row)) for _, row in rows[:200]]
+def find_header(rows: list[Row], wanted: Sequence[str] = ()) -> tuple[int, int]:
+    """How telling the header's names are (0: not at all), and its place. The rows above it are titles.
+
+    It is the row with the `wanted` names, or else the first that is about as full as most, unless one
+    with customary names stands near it.
+    """
+    top, filled = [row for _, row in rows[:30]], [sum(map(bool, row)) for _, row in rows[:200]]
+    if asked := [i for i, row in enumerate(top) if wanted and {*map(fold, wanted)} <= {*map(fold, row)}]:
+        return ASKED_FOR, max(asked, key=filled.__getitem__)
     usual = mode(filled[::-1] or [0])
     best = 0, next((i for i, count in enumerate(filled) if count >= min(usual, usual // 2 + 1)), 0)
-    for i, (_, row) in enumerate(rows[:30]):
-        roles = {role_of(cell) for cell in row} - {None}
-        # Below a full row, a lone "spam" or "nice review" is data. A header needs more to show for it.
-        exact = any(re.fullmatch(NAMES["text"], plain_name(cell)) for cell in row)
-        if i > best[1] and not (exact and (len(roles) > 1 or filled[i] > max(filled[:i]) or usual == 1)):
-            continue
+    for i, row in enumerate(top):
+        roles, exact = {role_of(cell) for cell in row} - {None}, _exact_roles(row)
+        # Below a full row, "nice review" or a lone "feedback" is data. A header needs more to show for it.
+        stands_out = "text" in exact and (len(exact) > 1 or usual == 1 or filled[i] > max(filled[:i] or [0]))
         score = len(roles) + ("text" in roles)
-        if score > best[0] and len(row) >= min(usual, 2) and not _is_data(rows, i):
-            best = score, i
+        if score > best[0] and len(row) >= min(usual, 2) and (i <= best[1] or stands_out):
+            best = best if _is_data(rows, i) else (score, i)
     return best
 
 
-def _is_data(rows: list[Row], at: int) -> bool:
-    """Whether a would-be header is data: a cell of it comes again below, like a label, or is a sentence."""
-    header = [fold(cell) for cell in rows[at][1]]
-    if any(re.fullmatch(NAMES["text"], cell) for cell in header):
-        return False
+def _exact_roles(row: list[str]) -> set[str]:
+    return {role for role in NAMES for cell in row if re.fullmatch(NAMES[role], plain_name(cell))}
+
+
+def _comes_again(rows: list[Row], at: int) -> bool:
+    """Whether a cell of this row is repeated further down its column, as a label would be."""
+    cells = [fold(cell) for cell in rows[at][1]]
     below = ([fold(cell[:100]) for cell in row] for _, row in rows[at + 1 : at + 200])
-    again = any(a and a == b for row in below if row != header for a, b in zip(header, row, strict=False))
-    return again or (len(header) == 1 and len(header[0]) > 30)
+    return any(a and a == b for row in below if row != cells for a, b in zip(cells, row, strict=False))
 
 
-def columns_and_body(rows: list[Row], separator: str) -> tuple[list[str], list[Row], list[str]]:
+def _is_data(rows: list[Row], at: int) -> bool:
+    """Whether a would-be header is rather a document: a phrase with a label, or a sentence alone."""
+    row = rows[at][1]
+    if "text" in _exact_roles(row):
+        return False
+    return len(row[0]) > 30 if len(row) == 1 else " " in "".join(row) and _comes_again(rows, at)
+
+
+def columns_and_body(
+    rows: list[Row], separator: str, wanted: Sequence[str]
+) -> tuple[list[str], list[Row], list[str]]:
     """Split the rows into header and body, and check that they agree. Also gives notes on what is odd."""
     if not rows:
         raise ValueError("it is empty. Give a file with a header row and one document a row.")
-    score, at = find_header(rows)
+    score, at = find_header(rows, wanted)
     header, body, notes = rows[at][1], rows[at + 1 :], []
-    if not score or len(header) == 1:  # not sure enough that they are titles
+    as_full = any(sum(map(bool, row)) >= sum(map(bool, header)) for _, row in rows[:at])
+    certain = score == ASKED_FOR or "text" in map(fold, header)
+    if len(header) == 1 or not (certain or (score and not as_full)):  # they might be documents, not titles
         notes += note_on("left out above the table", [line for line, _ in rows[:at]])
-    if not score:
-        if _is_data(rows, at):
-            notes.append("The file seems to have no header row, so its first row was read as data.")
-            header, body = [f"column {i + 1}" for i in range(len(header))], rows[at:]
-        elif len(header) == 1:
-            notes.append(f"The first row, {header[0]!r}, was taken as the header.")
+    if not score and _is_data(rows, at):
+        notes.append("The file seems to have no header row, so its first row was read as data.")
+        header, body = [f"column {i + 1}" for i in range(len(header))], rows[at:]
+    elif (not score and len(header) == 1) or (score < 2 and _comes_again(rows, at)):
+        notes.append(f"The row {', '.join(header)!r} was taken as the header.")
     notes += note_on("left out for repeating the header", [line for line, row in body if row == header])
     body = [(line, row) for line, row in body if row != header]
     if body and re.fullmatch("(grand )?totals?:?", fold(next(filter(None, body[-1][1])))):

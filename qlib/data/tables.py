@@ -3,6 +3,7 @@
 import csv
 import re
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -112,6 +113,21 @@ class Sheet:
         alone = len(self.columns) == 1 and not role_of(self.columns[0])  # a lone "label" is no text column
         return self.columns if role == "text" and alone else found
 
+    def _find_label(self, taken: list[str]) -> str | None:
+        """The label column. One without a customary name counts only if it cannot cost a row or the file."""
+        found = [
+            name for name in self._candidates("label") if self._index(name) not in map(self._index, taken)
+        ]
+        named = bool(found and role_of(found[0]))
+        if named and len(found) > 1:
+            raise ValueError(f"{self.name}: cannot tell the label column. Pass label= one of {self.columns}.")
+        labels = set(map(_label, self._values(found[0]))) if len(found) == 1 else set()
+        if any(labels) if named else len(labels) > 1 and all(labels):
+            return found[0]
+        if found:
+            self.notes.append(f"The file was read as unlabelled. If one of {found} has labels, pass label=.")
+        return None
+
     def _merged(self, text: int, label: int, classes: set[str]) -> list[int]:
         """Lines whose text holds a label just where a row has one. Two stray quotes make valid CSV."""
         found = []
@@ -128,30 +144,20 @@ def read_table(
     path: str | Path, text: str | None = None, label: str | None = None, group: str | None = None
 ) -> Table:
     """Read a file, finding the text and label columns unless they are named. Warns of rows left out."""
-    sheet = read_sheet(path)
+    sheet = read_sheet(path, wanted=[str(name) for name in (text, label, group) if name])
     text = text or sheet.guess("text")
     if text is None:
         raise ValueError(f"{sheet.name}: cannot tell the text column. Pass text= one of {sheet.columns}.")
     if label is None:
-        taken = [sheet.columns[sheet._index(name)] for name in (text, group) if name]
-        found = [name for name in sheet._candidates("label") if name not in taken]
-        if len(found) > 1:
-            raise ValueError(
-                f"{sheet.name}: cannot tell the label column. Pass label= one of {sheet.columns}, "
-                "or use read_sheet(path).table(text) if there is none."
-            )
-        if found and any(sheet._values(found[0])):
-            label = found[0]
-        elif found:
-            sheet.notes.append(f"The column {found[0]!r} is empty, so the file was read as unlabelled.")
+        label = sheet._find_label(taken=[name for name in (text, group) if name])
     table = sheet.table(text, label, group)
     for note in table.notes:
         warnings.warn(note, UserWarning, stacklevel=2)
     return table
 
 
-def read_sheet(source: str | Path | bytes, name: str = "") -> Sheet:
-    """Read a path, or the bytes of an upload. Messages call it `name`; its contents set the format."""
+def read_sheet(source: str | Path | bytes, name: str = "", wanted: Sequence[str] = ()) -> Sheet:
+    """Read a path, or the bytes of an upload. Messages call it `name`. `wanted` columns mark the header."""
     name = name or (str(source) if isinstance(source, str | Path) else "The file")
     try:
         data = _read_bytes(source)
@@ -159,23 +165,25 @@ def read_sheet(source: str | Path | bytes, name: str = "") -> Sheet:
             raise ValueError(f"it is an old .xls file, or is protected by a password. {SAVE_AS}")
         if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
             sheets = xlsx_sheets(data) or {"": []}
-            title = max(sheets, key=lambda title: (find_header(sheets[title])[0], len(sheets[title]) > 3))
+            title = max(
+                sheets, key=lambda title: (find_header(sheets[title], wanted)[0], len(sheets[title]) > 3)
+            )
             notes = [f"Only the sheet {title!r} was read, of {list(sheets)}."] if len(sheets) > 1 else []
             rows, separator = sheets[title], ""
         else:
-            rows, separator, notes = _read_text(data)
-        columns, body, more_notes = columns_and_body(rows, separator)
+            rows, separator, notes = _read_text(data, wanted)
+        columns, body, more_notes = columns_and_body(rows, separator, wanted)
         return Sheet(name, columns, body, notes + more_notes, separator)
     except ValueError as error:
         raise ValueError(f"{name}: {error}") from None
 
 
-def _read_text(data: bytes) -> tuple[list[Row], str, list[str]]:
+def _read_text(data: bytes, wanted: Sequence[str]) -> tuple[list[Row], str, list[str]]:
     """The rows of a CSV or TSV file, its separator, and notes."""
     encoding = find_encoding(data)
     start = data[:100].decode(encoding, "ignore")
     stated = re.match(r'"?sep=([^"\r\n])"?[,;\t]*[\r\n]', start, re.IGNORECASE)
-    separator = stated[1] if stated else find_separator(data[:1_000_000], encoding)
+    separator = stated[1] if stated else find_separator(data[:1_000_000], encoding, wanted)
     try:
         rows, notes = list(csv_rows(data, encoding, separator, strict=True)), []
     except ValueError:

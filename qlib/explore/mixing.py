@@ -35,24 +35,20 @@ def mixture(task: str | Task = "acq") -> Panel:
         fit = mixture_model(*arrays, distance=distance, clip=clip)
         if fit.fell_back:
             raise ValueError("There is no mixture to fit. Raise P and N, or take a new sample.")
-        # When every item is clipped there is no fit to show, so picture the unclipped one.
-        shown = fit if hasattr(fit, "share") else mixture_model(*arrays, distance=distance, clip=False)
-        guessed = mix(guess, shown.positive_cdf, shown.negative_cdf)
-        misfit = float(distance(guessed, shown.batch_cdf))
-        low, high = shown.thresholds[[2, -2]]  # the training range
-        kept = (batch.scores >= low) & (batch.scores <= high) | (shown.above + shown.below == 0)
-        plots.cdfs(cdfs, batch.scores[kept], scores.positives, scores.negatives, guess)
-        plots.pp_plot(pp, guessed, shown.batch_cdf, largest_gap=ks)
+        guessed = mix(guess, fit.positive_cdf, fit.negative_cdf)
+        misfit = float(distance(guessed, fit.batch_cdf))
+        plots.cdfs(cdfs, fit.fitted, scores.positives, scores.negatives, guess)
+        plots.pp_plot(pp, guessed, fit.batch_cdf, largest_gap=ks)
         frame(search, "The search", percent("share in the mixture"), Scale(name, 0, top))
         dots(search, guess, misfit, INK, clip_on=False)
         label(search, guess, misfit + top / 20, "you", INK, "right bottom")
         said = f"Mixing in {guess:.1%} positives leaves a {name} of {misfit:.3f}."
         if not reveal:
             return f"{said} Make it as small as you can, then reveal."
-        line(search, shown.shares, shown.distances, GREEN)
-        dots(search, shown.share, shown.distance, GREEN, "^", 11, clip_on=False)
-        label(search, shown.share, shown.distance + top / 20, "best", GREEN, "left bottom")
-        said += f" The best share is {shown.share:.1%} ({shown.distance:.3f})."
+        line(search, fit.shares, fit.distances, GREEN)
+        dots(search, fit.share, fit.distance, GREEN, "^", 11, clip_on=False)
+        label(search, fit.share, fit.distance + top / 20, "best", GREEN, "left bottom")
+        said += f" The best share is {fit.share:.1%} ({fit.distance:.3f})."
         if fit.above or fit.below:
             above, below = (round(part * len(batch.scores)) for part in (fit.above, fit.below))
             said += f" Clipping sets aside {above} as sure positives and {below} as sure negatives."

@@ -33,9 +33,10 @@ def decision_scores(model: Any, X: Any) -> Array:
     """For two classes, a score an item: the margin, or else the log-odds. For more, a column a class."""
     if hasattr(model, "decision_function"):
         return model.decision_function(X)
-    if hasattr(model, "predict_log_proba"):
-        with np.errstate(divide="ignore"):
-            logs = np.nan_to_num(model.predict_log_proba(X), nan=np.nan, neginf=np.log(1e-6))
+    # Only naive Bayes works in logs throughout. Other models take the log of a probability that may be 0.
+    bayes = any(hasattr(part, "predict_joint_log_proba") for part in [model, *model.get_params().values()])
+    if bayes and hasattr(model, "predict_log_proba"):
+        logs = model.predict_log_proba(X)
     else:
         logs = np.log(np.maximum(model.predict_proba(X), 1e-6))
     return logs[:, 1] - logs[:, 0] if logs.shape[1] == 2 else logs

@@ -120,7 +120,7 @@ class Panel(Live):
                     if hasattr(control, "min") and not control.min <= value <= control.max:
                         raise ValueError(f"{name} must lie between {control.min} and {control.max}.")
                     control.value = value
-        except TraitError:
+        except (TraitError, TypeError):
             raise ValueError(f"{name} cannot be {value!r}: use a value that its control offers.") from None
         finally:
             self.refresh()
@@ -144,9 +144,8 @@ class Panel(Live):
 
     def _offer(self, kind: str) -> None:
         name, content = escape(f"{self.name}.{kind}"), b64encode(self._export(kind)).decode()
-        self.link.value = (
-            f'<a download="{name}" href="data:{_MIME[kind]};base64,{content}">Download {name}</a>'
-        )
+        address = f"data:{_MIME[kind]};base64,{content}"
+        self.link.value = f'<a download="{name}" href="{address}">Download {name}</a>'
 
     def close(self) -> None:
         if hasattr(self, "widget"):

@@ -34,7 +34,9 @@ def guarded(method: Method) -> Method:
     """Check a method's three arrays, and speak up when the scores cannot tell the classes apart."""
 
     @wraps(method)
-    def run(batch: ArrayLike, positives: ArrayLike, negatives: ArrayLike, **options: Any) -> Estimate:
+    def run(
+        batch: ArrayLike, positives: ArrayLike, negatives: ArrayLike, *more: Any, **options: Any
+    ) -> Estimate:
         batch = as_scores(batch, "batch")
         P, N = np.sort(as_scores(positives, "positives")), np.sort(as_scores(negatives, "negatives"))
         both = np.concatenate([P, N])
@@ -44,6 +46,6 @@ def guarded(method: Method) -> Method:
         # 1.63 is the Kolmogorov-Smirnov test's critical value at the 1% level.
         if gap < min(0.25, 1.63 * np.sqrt(1 / len(P) + 1 / len(N))):
             warn("The scores carry little or no information: the classes differ no more than by chance.")
-        return method(batch, P, N, **options)
+        return method(batch, P, N, *more, **options)
 
     return run

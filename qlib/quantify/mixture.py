@@ -58,15 +58,13 @@ def mixture_model(
     """MM (Forman 2005, section 3.3): the mixing share whose CDF is nearest to the batch's.
 
     Also gives the `distances` at all `shares`, the four CDFs at `thresholds`, and the best `share`
-    before the clipped items (`above`, `below`) are added back.
+    of the `fitted` scores, before the clipped items (`above`, `below`) are added back.
     """
     seen = np.union1d(positives, negatives)
     # Design choice 4: items beyond every training score are counted as sure, and left out of the fit.
     above, below = (batch > seen[-1]) & clip, (batch < seen[0]) & clip
-    fitted = batch[~above & ~below]
-    sure = {"above": float(above.mean()), "below": float(below.mean())}
-    if len(fitted) == 0:
-        return Estimate(prevalence=sure["above"], **sure)
+    inside = ~above & ~below
+    fitted = batch[inside] if inside.any() else batch  # with none inside, the fit gets no weight below
 
     # The mixture steps only at training scores, so reading just before and at each one is exact.
     thresholds = np.r_[-np.inf, np.column_stack([np.nextafter(seen, -np.inf), seen]).ravel(), np.inf]
@@ -75,10 +73,12 @@ def mixture_model(
     distances = np.concatenate([distance(mix(block, positive, negative), observed) for block in blocks])
     share = _best_share(distances)
     return Estimate(
-        prevalence=float((above.sum() + share * len(fitted)) / len(batch)),
+        prevalence=float((above.sum() + share * inside.sum()) / len(batch)),
         share=share,
         distance=float(distances.min()),
-        **sure,
+        above=float(above.mean()),
+        below=float(below.mean()),
+        fitted=fitted,
         shares=SHARES,
         distances=distances,
         thresholds=thresholds,
