@@ -18,6 +18,7 @@ dependencies:
   - numpy==2.5.4
   - openpyxl==3.1.5
   - pillow==12.3.0
+  - pooch==1.9.0
   - regex==2026.9.29
   - scikit-learn==1.9.1
   - scipy==1.18.1

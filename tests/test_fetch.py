@@ -61,7 +61,7 @@ def test_fetches_all_21_tasks_into_the_cache(server, tmp_path, monkeypatch, caps
     folder = fetch_forman(server=server.url)
     assert folder == tmp_path / "count-and-calibrate" / "forman"
     assert len(forman_tasks(folder)) == 21
-    assert "ohscal.arff: 100%" in capsys.readouterr().err
+    assert capsys.readouterr().err.count("100%") >= 4
 
 
 def test_downloads_only_what_is_missing_or_wrong(server, tmp_path):
@@ -75,20 +75,20 @@ def test_downloads_only_what_is_missing_or_wrong(server, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("page", "content", "error", "message"),
+    ("page", "content", "message"),
     [
-        ("/files/la1", collection("la1").upper(), ValueError, "la1.arff.*checksum"),
-        ("/files/la1", collection("la1")[:99], ValueError, "la1.arff arrived cut short"),
-        ("/files/la1", None, OSError, "download la1.*404"),
-        ("/api/v1/json/data/396", b"<html>Log in</html>", ValueError, "did not describe a data set"),
+        ("/files/la1", collection("la1").upper(), "la1.arff.*does not match the known hash"),
+        ("/files/la1", collection("la1")[:99], "download la1.*Connection broken"),
+        ("/files/la1", None, "download la1.*404"),
+        ("/api/v1/json/data/396", b"<html>Log in</html>", "download la1.*needs a login"),
     ],
     ids=["damaged", "dropped", "missing", "login page"],
 )
-def test_a_failure_leaves_only_finished_files(server, tmp_path, page, content, error, message):
+def test_a_failure_leaves_only_finished_files(server, tmp_path, page, content, message):
     del server.pages[page]
     if content:
         server.pages[page] = content
-    with pytest.raises(error, match=message):
+    with pytest.raises(OSError, match=message):
         fetch_forman(tmp_path, server.url)
     assert [path.name for path in tmp_path.iterdir()] == ["fbis.arff"]
 
