@@ -41,28 +41,31 @@ class NaiveBayes:
             raise ValueError(f"Expected counts of {len(self.evidence)} words, but got {matrix.shape[1]}.")
         return self.prior + matrix @ self.evidence
 
-    def _losses(self) -> tuple[Array, Array, csr_matrix]:
-        """Take each document out of its own class. How much smaller, in logs, are that class's prior,
-        its total of words, and its count of each word in the document?
+    def _left_without(self) -> tuple[Array, Array, csr_matrix]:
+        """Take each document out of its own class. The log of the share that is left of that class's
+        documents, of all its words, and of each word that the document has.
 
         A class's only document would leave a prior of zero, so half of it stays.
         """
         own, X = self.labels.astype(np.int32), self.counts
-        prior = np.log(np.maximum(self.documents - 1, 0.5) / self.documents)[own]
-        total = np.log1p(-X.sum(axis=1).A1 / self.words.sum(axis=1)[own])
-        word = (-self.words).take((own * X.shape[1]).repeat(np.diff(X.indptr)) + X.indices)
-        np.log1p(np.divide(X.data, word, out=word), out=word)  # ln(1 - count / class's count), in place
-        return prior, total, csr_matrix((word, X.indices, X.indptr), X.shape)
+        documents = np.maximum(self.documents - 1, 0.5)[own] / self.documents[own]
+        all_words = 1 - X.sum(axis=1).A1 / self.words.sum(axis=1)[own]
+        # A sparse matrix lists its counts in `data`, row by row, and their columns in `indices`.
+        places = (own * X.shape[1]).repeat(X.getnnz(axis=1)) + X.indices
+        in_class = self.words.take(places)  # words[class, column], but quicker
+        each_word = csr_matrix((np.log(1 - X.data / in_class), X.indices, X.indptr), X.shape)
+        return np.log(documents), np.log(all_words), each_word
 
     def leave_one_out(self) -> Array:
         """Each training document's log-odds, had it been held out (section 5.1). No refit is needed."""
-        (prior, total, word), X = self._losses(), self.counts
-        word.data *= X.data
-        lost = prior + word.sum(axis=1).A1 - total * X.sum(axis=1).A1
-        return self.prior + X @ self.evidence + np.where(self.labels, lost, -lost)
+        (documents, all_words, each_word), X = self._left_without(), self.counts
+        each_word.data *= X.data  # once for each time that the word occurs
+        change = documents + each_word.sum(axis=1).A1 - all_words * X.sum(axis=1).A1
+        return self.prior + X @ self.evidence + np.where(self.labels, change, -change)
 
     def held_out_terms(self) -> tuple[Array, Array]:
         """The terms of `leave_one_out`: each document's prior, and a push for each entry of `counts.data`."""
-        (prior, total, word), sign = self._losses(), np.where(self.labels, 1, -1)
-        rows, columns = word.tocoo().coords
-        return self.prior + sign * prior, self.evidence[columns] + sign[rows] * (word.data - total[rows])
+        (documents, all_words, each_word), sign = self._left_without(), np.where(self.labels, 1, -1)
+        row, word = each_word.tocoo().coords
+        change = each_word.data - all_words[row]
+        return self.prior + sign * documents, self.evidence[word] + sign[row] * change

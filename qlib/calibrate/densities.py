@@ -14,11 +14,11 @@ LogDensity = Callable[[Array], Array]
 
 
 def _bayes_rule(fit: Callable[[Array, float], LogDensity], s: Array, y: Array) -> Calibrator:
-    # Each class borrows one item's worth of this spread, so that a class of one still has a width.
-    spread = np.r_[s[y] - s[y].mean(), s[~y] - s[~y].mean()].std() or s.std() if np.ptp(s) else 0
-    prior = np.log(y.sum() / (~y).sum())
-    if spread == 0:
+    if s.min() == s.max():
         return lambda new: np.full_like(as_scores(new), y.mean())
+    # Each class borrows one item's worth of this spread, so that a class of one still has a width.
+    within_classes = np.r_[s[y] - s[y].mean(), s[~y] - s[~y].mean()].std()
+    spread, prior = within_classes or s.std(), np.log(y.sum() / (~y).sum())
     positive, negative = fit(s[y], spread), fit(s[~y], spread)
     return lambda new: expit(prior + positive(as_scores(new)) - negative(as_scores(new)))
 
@@ -34,6 +34,8 @@ def _fit_laplace(s: Array, spread: float) -> LogDensity:
     # With each score tried as the peak: the total distance to the scores below it, and above it.
     below = np.arange(1, len(s) + 1) * s - np.cumsum(s) + spread / 2
     above = below + s.sum() - len(s) * s
+    # For a given peak, the likeliest slopes are `left` and `right` below. With those, the likelihood
+    # is highest where the roots of the two distances add up to least.
     best = np.argmin((np.sqrt(below) + np.sqrt(above)).round(6))  # of tied peaks, the lowest
     peak, shared = s[best], np.sqrt(below[best] * above[best])
     left, right = (len(s) + 1) / (below[best] + shared), (len(s) + 1) / (above[best] + shared)
