@@ -15,7 +15,7 @@ from qlib.experiments import bennett
 # For each "Try it" block of a lesson, in order: the settings that its questions lead to, then any
 # numbers in its answers that are plain arithmetic or landmarks, and not readings of the panel.
 TRIED = {
-    "00": [(["prevalence=0.03", "prevalence=1"], "")],
+    "00": [(["prevalence=0.03", "prevalence=1"], "6 14")],
     "01": [
         (["prevalence=0.9", "prevalence=0.1", "prevalence=0", "prevalence=1"], ""),
         (["N=1000", "P=200, N=200, prevalence=0.9", "prevalence=0.9"], "0 1"),
@@ -36,7 +36,11 @@ TRIED = {
         (["words=4", "words=100", "words=100, task='corn'"], "1% 4"),
         (["words=40", "repeats=2", "repeats=4", "repeats=8"], ""),
     ],
-    "06": [(["reveal=True", "reveal=True, task='corn'"], "50% 60"), (["words='all'"], ""), ([], "50%")],
+    "06": [
+        (["reveal=True", "reveal=True, task='corn'"], "50% 60"),
+        (["words='all'"], ""),
+        ([], "50% 10 200"),
+    ],
     "07": [
         (["method='gaussian'", "method='gaussian', task='acq'", "task='subjectivity'", "task='rye'"], "0")
     ],
@@ -84,6 +88,9 @@ def test_folded_answers_quote_their_panel(lesson):
 
 def test_claims_about_counting():
     assert "94% of the stories. It flags 32" in explore.first_look().set(prevalence=0.03).sentence
+    scores, labels = qlib.train(qlib.load_task("acq"), 100, 100).batch(0.5)
+    false_alarms, misses = np.sum(scores[~labels] > 0), np.sum(scores[labels] <= 0)
+    assert f"Its {false_alarms} false alarms made up for some of its {misses} misses" in prose("00")
     few = qlib.train(qlib.load_task("subjectivity"), 20, 100)
     fit = quantify.adjusted_count(few.batch(0.8).scores, *few[:2])
     assert fit.tpr == 3 / 20
@@ -119,6 +126,7 @@ def test_our_column_beside_bennetts():
     for name, ours in rows.items():
         assert f"| {name} | {ours} |" in prose("06")
     sizes = raw.training_positives
+    assert sizes[raw.f1 - new.f1 > 0.2].min() >= 10 and sizes[raw.f1 - new.f1 > 0.2].max() <= 200
     assert f"the {np.sum((sizes >= 10) & (sizes < 100))} topics with 10 to 99" in prose("07")
 
 

@@ -120,6 +120,12 @@ def test_result_panels_take_a_small_live_grid():
         explore.forman_figure(7, results)
 
 
+def test_result_panels_take_the_recipe_alone():
+    results = forman.run_grid([qlib.load_task("acq")], Ps=[10], Ns=[100], learner="ridge", methods=["NS"])
+    assert_drawn(panel := explore.forman_results(results))
+    assert "NS" in panel.sentence
+
+
 def toy_panel():
     def draw(ax, x):
         frame(ax, "Toy", Scale("x", 0, 5), Scale("y", 0, 5))

@@ -147,12 +147,12 @@ def _divergence(p: float, x: float, log: np.ufunc = np.log2) -> float:
     ),
     [
         "Back off first: x = np.clip(estimate, 0.5 / size, 1 - 0.5 / size).",
-        "CE(p, x) - CE(p, p) is p log2(p / x) + (1 - p) log2((1 - p) / (1 - x)).",
+        "Then return p log2(p / x) + (1 - p) log2((1 - p) / (1 - x)).",
     ],
     {
         "An estimate of 0 or 1 must back off by half an item.": lambda p, x, n: _divergence(p, x),
         "Use logarithms to base 2.": lambda p, x, n: _divergence(p, np.clip(x, 0.5 / n, 1 - 0.5 / n), np.log),
-        "Subtract CE(p, p), so that a perfect estimate scores 0.": lambda p, x, n: (
+        "A perfect estimate must score 0: take logs of the ratios, as in p / x.": lambda p, x, n: (
             cross_entropy(p, x, n) + 1 - _divergence(p, 0.5)
         ),
     },

@@ -19,7 +19,7 @@ from qlib.plots.style import GREEN, GREY, INK, look
 REPORTED = {
     1: "almost every posterior is at 0 or 1, the wrong ones too.",
     2: "neither class is Gaussian: the outer slopes look exponential, and the inner ones are steeper.",
-    3: "roughly sigmoid, but earn has a bump near −200, and corn looks asymmetric.",
+    3: "roughly sigmoid, but earn has a bump of positives near −200, and corn looks asymmetric.",
     4: "earn's fit crosses 0.5 in the right place; corn's is pushed far to the right.",
     5: "for earn, the sigmoid is too high at the low end and too low at the high end, and MSE does not fall.",
     6: "for corn, MSE falls, because the sigmoid almost never gives a high probability.",
@@ -35,13 +35,13 @@ def _one_topic(number: int, ax: Axes, task: Task) -> str:
     if number == 2:
         plots.by_class(ax, title, plots.log_odds_scale(scores, labels, 3), scores, labels, 60, 0.3)
         high, low = np.median(scores[labels]), np.median(scores[~labels])
-        return f"{task.name}'s median log-odds are {high:+.0f} and {low:+.0f}"
+        return f"{task.name}'s median log-odds are {high:+.0f} for positives and {low:+.0f} for negatives"
     x = plots.observed_posterior(ax, title, scores, labels, reach=3 if number == 3 else 1)
     line(ax, x, posterior(x), look("raw")[0], 1.3)
     label(ax, 0, 0.9, "naive Bayes says", look("raw")[0], "right top")
     if number == 3:
         far = labels[scores < -100]
-        return f"{far.sum()} of {len(far):,} stories below −100 are {task.name}"
+        return f"{far.sum()} of the {len(far):,} stories with log-odds below −100 are {task.name}"
     line(ax, x, (fit := sigmoid(scores, labels))(x), GREEN, 2.5)
     label(ax, 0, 0.7, "the sigmoid", GREEN, "right top")
     return f"{task.name} has A = {fit.A:.3f}, B = {fit.B:.2f}"
@@ -92,7 +92,7 @@ def topics(method: str = "sigmoid") -> Panel:
             rule(ax, y=level, colour=GREY)
             dots(ax, raw.training_positives, values, *look(method), size=5, alpha=0.6)
             dots(ax, raw.training_positives[i], values[i], INK, size=13, markerfacecolor="none")
-            label(ax, raw.training_positives[i], values[i], topic, INK, "right bottom")
+            label(ax, 0, 0, f"○ {topic}", INK, "left bottom", relative=True)
         return (
             f"MSE falls on {np.sum(new.mse < raw.mse)} of 90 topics. "
             f"Macro F1 goes from {raw.f1.mean():.2f} to {new.f1.mean():.2f}, "

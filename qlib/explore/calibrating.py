@@ -18,7 +18,7 @@ from qlib.panel.panel import Panel
 from qlib.plots import calibration as plots
 from qlib.plots.labels import label
 from qlib.plots.marks import line
-from qlib.plots.style import GREEN, SMALL, look
+from qlib.plots.style import GREEN, INK, SMALL, look
 
 
 def calibration(task: str | Task = "earn") -> Panel:
@@ -37,8 +37,8 @@ def calibration(task: str | Task = "earn") -> Panel:
             else:
                 plots.reliability_diagram(ax, title, reliability(p, y), method)
         return (
-            f"The fit is A = {fit.A:.2f}, B = {fit.B:.2f}. On the test documents, "
-            f"MSE goes from {mse(raw, y):.4f} to {mse(repaired, y):.4f}, "
+            f"After {words} word{'s' * (words != 1)}, the fit is A = {fit.A:.2f}, B = {fit.B:.2f}. "
+            f"On the test documents, MSE goes from {mse(raw, y):.4f} to {mse(repaired, y):.4f}, "
             f"and F1 from {f1(raw > 0.5, y):.3f} to {f1(repaired > 0.5, y):.3f}."
         )
 
@@ -62,15 +62,15 @@ def sigmoid_by_hand(task: str | Task = "earn") -> Panel:
     def draw(curves: Axes, diagram: Axes, A: float, B: float, task: str | Task, reveal: bool) -> str:
         (scores, labels), yours = log_odds(as_task(task))[:2], Sigmoid(A, B)
         x, p = plots.observed_posterior(curves, "Leave-one-out log-odds", scores, labels), yours(scores)
-        line(curves, x, yours(x), look("raw")[0], 2.5)
-        label(curves, 0, 0.9, "your sigmoid", look("raw")[0], "left top", relative=True)
-        plots.reliability_diagram(diagram, "Your probabilities", reliability(p, labels), "raw")
+        line(curves, x, yours(x), GREEN, 2.5)
+        label(curves, 0, 0.9, "your sigmoid", GREEN, "left top", relative=True)
+        plots.reliability_diagram(diagram, "Your probabilities", reliability(p, labels), "sigmoid")
         said = f"Your log loss is {log_loss(p, labels):.3f}."
         if not reveal:
             return f"{said} Make it as small as you can, then reveal."
         fit, loss = best(as_task(task))
-        line(curves, x, fit(x), GREEN, 2.5, "--")
-        label(curves, 0, 0.9, "the fit", GREEN, "left top", relative=True)
+        line(curves, x, fit(x), INK, 1.5, "--")
+        label(curves, 0, 0.9, "the fit", INK, "left top", relative=True)
         return f"{said} The fit, A = {fit.A:.3f} and B = {fit.B:.2f}, reaches {loss:.3f}."
 
     slopes = [-hundredths / 100 for hundredths in (100, 70, 50, 40, 30, 20, 15, 12, 10, 8, 6, 5, 4, 3, 2, 1)]

@@ -13,8 +13,21 @@ from qlib.metrics import f1
 from qlib.panel.panel import Panel
 from qlib.plots import counting as plots
 from qlib.plots.labels import label
-from qlib.plots.marks import Scale, bars, curve, dots, frame, line, percent, ranking, rule
-from qlib.plots.results import MEASURES, by_training_set, key, mean_and_range
+from qlib.plots.marks import (
+    Scale,
+    bars,
+    curve,
+    dots,
+    frame,
+    key,
+    line,
+    name_ends,
+    percent,
+    points,
+    ranking,
+    rule,
+)
+from qlib.plots.results import by_training_set, mean_and_range
 from qlib.plots.style import GREY, INK, NEGATIVE, POSITIVE
 from qlib.quantify import flagged_share, mixture_model, pp_area
 from qlib.quantify.mixture import mix
@@ -37,7 +50,8 @@ def _figure_1(ax: Axes) -> str:
     scores = train(load_task("acq"), 100, 100)
     counted = [flagged_share(scores.batch(p).scores) for p in PREVALENCES]
     plots.against_truth(ax, "Figure 1: Classify & Count, trained on P = N = 100")
-    curve(ax, PREVALENCES, counted, "CC", at="right top")
+    curve(ax, PREVALENCES, counted, "CC")
+    name_ends(ax, PREVALENCES[-1], {"CC": counted[-1]})
     quality = f1(np.r_[scores.positives, scores.negatives] > 0, np.arange(200) < 100)
     return (
         f"Ours, on Reuters acq: cross-validated F1 {quality:.0%}, yet a true 5% is counted as "
@@ -92,7 +106,7 @@ def _figure_5(results: Results, ax: Axes) -> str:
     values = {method: found[..., 3] for method, found in _values(results, "estimate").items()}
     y = Scale("mean estimate", 0, 0.33, "{x:.0%}", (0, 0.1, 0.2, 0.3))
     by_training_set(ax, "Figure 5: estimates of a true 20%", y, values, results.Ps, results.Ns)
-    rule(ax, y=0.2, colour=INK)
+    line(ax, [-0.5, ax.get_xlim()[1]], [0.2, 0.2], INK, 1.3, "--")
     ours = ", ".join(f"{method} {found[:, 0].mean():.1%}" for method, found in values.items())
     return (
         f"Ours at P = {results.Ps[0]}: {ours}. The paper at P = 10: "
@@ -103,10 +117,12 @@ def _figure_5(results: Results, ax: Axes) -> str:
 def _figure_6(results: Results, ax: Axes) -> str:
     values = {method: found.mean(axis=-1) for method, found in _values(results, "absolute error").items()}
     title = "Figure 6: absolute error over all prevalences"
-    by_training_set(ax, title, MEASURES["absolute error"], values, results.Ps, results.Ns)
+    by_training_set(
+        ax, title, points("absolute error", 0, 55, range(0, 51, 10)), values, results.Ps, results.Ns
+    )
     for i, P in enumerate(results.Ps):
         if reported := {10: 0.06, 50: 0.02, 200: 0.02}.get(P):
-            dots(ax, i * (len(results.Ns) + 0.6) - 0.45, reported, INK, "*", 13)
+            dots(ax, i * (len(results.Ns) + 0.6) - 0.4, reported, INK, "*", 13)
     label(ax, 1, 0.8, "★ the paper's MM", INK, "right top", relative=True)
     ours = ", ".join(f"{100 * values['MM'][:, i].mean():.1f} at P = {P}" for i, P in enumerate(results.Ps))
     return (
@@ -135,8 +151,13 @@ def _figure_8(results: Results, *axes: Axes) -> str:
         if m != "CC"
     }
     for i, (ax, N) in enumerate(zip(axes, results.Ns, strict=True)):
-        y = Scale("absolute error" * (i == 0), 0, 0.12, "{x:.0%}", (0, 0.05, 0.1))
-        frame(ax, f"{'Figure 8: ' * (i == 0)}N = {N}", percent("true prevalence"), y)
+        y = points("absolute error", 0, 12, (0, 5, 10))
+        frame(
+            ax,
+            f"{'Figure 8: ' * (i == 0)}N = {N}",
+            percent("true prevalence"),
+            y._replace(name="") if i else y,
+        )
         for method, found in values.items():
             mean_and_range(ax, PREVALENCES, found[:, i], method)
     key(axes[0], values)
@@ -150,6 +171,7 @@ def _figure_8(results: Results, *axes: Axes) -> str:
 
 
 def _figure_9(results: Results, left: Axes, right: Axes) -> str:
+    unchanged = results.measure("SVM MM", "cross-entropy").mean()
     loss = {
         name: results.measure(name, "cross-entropy").mean()
         for name in results.estimates
@@ -160,8 +182,8 @@ def _figure_9(results: Results, left: Axes, right: Axes) -> str:
     scale = Scale("cross-entropy (bits, log scale)", 0.01, 30, log=True, ticks=(0.01, 0.1, 1))
     ranking(left, "Figure 9: MM, in the paper's order", scale, lesions, "{:.3f}", rows=12)
     ranking(right, "AC and CC, with each learner", scale, others, "{:.3f}", rows=12)
-    rule(left, loss["SVM MM"], colour=GREY)
-    better = [name for name, value in lesions.items() if value < loss["SVM MM"]]
+    rule(left, unchanged, colour=GREY)
+    better = [name for name, value in lesions.items() if value < unchanged]
     return (
         "The paper: every change makes MM worse, in the order listed, and no AC or CC comes close. Ours: "
         f"{', '.join(better) or 'none'} beat the unchanged MM."

@@ -12,18 +12,30 @@ from qlib.metrics import wilson_interval
 from qlib.panel.controls import choice, share, steps
 from qlib.panel.panel import Panel
 from qlib.plots.labels import label
-from qlib.plots.marks import Scale, dots, frame, line, percent, ranking, rule
-from qlib.plots.results import MEASURES, mean_and_range
+from qlib.plots.marks import Scale, dots, frame, line, name_ends, percent, points, ranking, rule
+from qlib.plots.results import mean_and_range
 from qlib.plots.style import GREEN, INK
 from qlib.quantify import METHODS
+
+MEASURES = {
+    "absolute error": points("absolute error", 0.2, 100, (1, 3, 10, 30, 100), log=True),
+    "error": points("estimate − truth", -90, 30, range(-80, 21, 20)),
+    "estimate": percent("estimate"),
+    "cross-entropy": Scale("cross-entropy, in bits", 0.0005, 10, ticks=(0.001, 0.01, 0.1, 1), log=True),
+}
+
+
+def _in_words(value: float, measure: str) -> str:
+    forms = {"estimate": f"{value:.1%}", "cross-entropy": f"{value:.3f}"}
+    return forms.get(measure, f"{100 * value:.1f} points")
 
 
 def forman_results(results: Results | None = None) -> Panel:
     """Any task, learner and measure of the grid, by default from the stored run."""
     grid = results or stored_results()
-    scales = MEASURES | {
-        "absolute error": Scale("absolute error (log scale)", 0.002, 1, "{x:.0%}", (0.01, 0.1, 1), True)
-    }
+    ran: dict[str, list[str]] = {}
+    for learner, method in map(str.split, grid.estimates):
+        ran.setdefault(learner, []).append(method)
 
     @lru_cache(maxsize=12)
     def measured(task: str, name: str, measure: str) -> np.ndarray:
@@ -31,33 +43,29 @@ def forman_results(results: Results | None = None) -> Panel:
         return values.mean(axis=0) if task == "all" else values[grid.tasks.index(task)]
 
     def draw(left: Axes, right: Axes, P: int, N: int, task: str, learner: str, measure: str) -> str:
-        x = Scale("training positives P", grid.Ps[0] * 0.85, grid.Ps[-1] * 1.2, ticks=grid.Ps, log=True)
-        y, i, said = scales[measure], grid.Ps.index(P), []
-        frame(left, "Over all prevalences", x, y)
-        frame(right, "At the chosen P", percent("true prevalence"), y)
+        x = Scale("training positives P", grid.Ps[0] * 0.85, grid.Ps[-1] * 1.9, ticks=grid.Ps, log=True)
+        frame(left, "Over all prevalences", x, MEASURES[measure])
+        frame(right, "At the chosen P", percent("true prevalence", 1.15), MEASURES[measure])
         rule(left, P)
-        for name_at, method in zip((16, 12, 0), PAPER, strict=True):
-            if f"{learner} {method}" in grid.estimates:
-                values = measured(task, f"{learner} {method}", measure)[:, :, grid.Ns.index(N)]
-                apart = method != "MM" and len(grid.Ps) > 3  # CC and AC meet at the smallest P
-                mean_and_range(left, grid.Ps, values.mean(axis=-1), method, int(apart))
-                mean_and_range(right, PREVALENCES, values[:, i], method, name_at)
-                said.append(
-                    f"{method} {values[:, i].mean():{'.3f' if measure == 'cross-entropy' else '.1%'}}"
-                )
-        return (
-            f"Mean {measure} at P = {P}, N = {N}: {', '.join(said)}. "
-            f"Bands span the repeats ({grid.size.shape[1]} here)."
-        )
+        by_P, by_prevalence = {}, {}
+        for method in PAPER if set(PAPER) <= set(ran[learner]) else ran[learner]:
+            values = measured(task, f"{learner} {method}", measure)[:, :, grid.Ns.index(N)]
+            by_P[method], by_prevalence[method] = values.mean(axis=-1), values[:, grid.Ps.index(P)]
+        for ax, at, lines in [(left, np.array(grid.Ps), by_P), (right, PREVALENCES, by_prevalence)]:
+            for method, repeats in lines.items():
+                mean_and_range(ax, at, repeats, method)
+            name_ends(ax, at[-1], {method: repeats[:, -1].mean() for method, repeats in lines.items()})
+        said = ", ".join(f"{method} {_in_words(v.mean(), measure)}" for method, v in by_prevalence.items())
+        bands = f" Bands span the {grid.size.shape[1]} repeats." if grid.size.shape[1] > 1 else ""
+        return f"Mean {measure} at P = {P}, N = {N}: {said}.{bands}"
 
-    learners = list(dict.fromkeys(name.split()[0] for name in grid.estimates if name.split()[1] in PAPER))
     return Panel(
         "forman-results",
         draw,
         P=steps("Training P", grid.Ps[len(grid.Ps) // 2], grid.Ps),
         N=steps("Training N", grid.Ns[0], grid.Ns),
         task=choice("Task", "all", ["all", *grid.tasks]),
-        learner=choice("Learner", learners[0], learners),
+        learner=choice("Learner", next(iter(ran)), list(ran)),
         measure=choice("Measure", "absolute error", list(MEASURES)),
     )
 
@@ -74,7 +82,7 @@ def hand_labelling() -> Panel:
 
     def draw(ax: Axes, labels: int, prevalence: float, batches: int) -> str:
         x = Scale("labels spent in all", 90, 1700, "{x:,.0f}", (100, 250, 600, 1200), log=True)
-        y = Scale("mean absolute error", 0, 0.125, "{x:.0%}", (0, 0.05, 0.1))
+        y = points("mean error", 0, 12.5, (0, 5, 10))
         frame(ax, "Error of each batch's count", x, y)
         by_hand, each = hand_count_error(budgets // batches, prevalence), labels // batches
         error = float(hand_count_error(np.array(each), prevalence))
@@ -87,8 +95,8 @@ def hand_labelling() -> Panel:
         low, high = wilson_interval(prevalence * each, each)
         return (
             f"{each:,} labels a batch pin a true {prevalence:.0%} to ±{50 * (high - low):.1f} points (95% "
-            f"interval), with a mean error of {100 * error:.1f}. MM's is {100 * mm[0]:.1f} on 110 labels and "
-            f"{100 * mm[-1]:.1f} on 1,200, for any number of batches."
+            f"interval), with a mean error of {100 * error:.1f} points. MM's is {100 * mm[0]:.1f} on "
+            f"110 labels and {100 * mm[-1]:.1f} on 1,200, for any number of batches."
         )
 
     return Panel(

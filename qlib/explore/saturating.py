@@ -27,9 +27,9 @@ MOST_REPEATS = 5
 def _how_sure(p: Array, labels: Array) -> str:
     sure = (p > 0.99) | (p < 0.01)
     if not sure.any():
-        return "Naive Bayes is 99% sure of no document."
+        return "naive Bayes is 99% sure of no document."
     return (
-        f"Naive Bayes is at least 99% sure of {sure.sum():,} of {len(p):,} documents ({sure.mean():.0%}). "
+        f"naive Bayes is at least 99% sure of {sure.sum():,} of {len(p):,} documents ({sure.mean():.0%}). "
         f"By its own probabilities it should get {np.minimum(p, 1 - p)[sure].sum():.1f} of them wrong. "
         f"It gets {np.sum((p > 0.5)[sure] != labels[sure])} wrong."
     )
@@ -56,7 +56,7 @@ def saturation(task: str | Task = "earn") -> Panel:
             segments(fan, read[:shown], grown[:shown], colour, 1.3)
         label(fan, 0, -100, "grey band: under 99% sure", GREY, "left bottom", SMALL)
         plots.posteriors(pile, "Every test document", posterior(odds.test), odds.test_labels)
-        return _how_sure(posterior(odds.test), odds.test_labels)
+        return f"After {words} word{'s' * (words > 1)}, {_how_sure(posterior(odds.test), odds.test_labels)}"
 
     return Panel("saturation", draw, words=steps("Words read", 1, LENGTHS), task=task_choice(task))
 
@@ -72,7 +72,7 @@ def repeated_words() -> Panel:
         plots.reliability_diagram(
             diagram, "Do they come true?", reliability(posterior(scores), labels), "raw"
         )
-        said = _how_sure(posterior(scores), labels)
+        said = f"Here {_how_sure(posterior(scores), labels)}"
         if np.sum((scores > 0) != labels) < 100:  # too few mistakes to fit a slope to
             return said
         return f"{said} Each push deserves {-sigmoid(scores, labels).A:.2f} of its weight."
@@ -104,7 +104,7 @@ def word_pushes(
             "running log-odds", 10 * np.floor(min(reach.min(), -1)), 10 * np.ceil(max(reach.max(), 0) + 1)
         )
         frame(ax, "Each word's push", x, Scale("", 10.6, -0.6, ticks=()))
-        rows = [("(the prior)", model.prior), *((word, repeats * push) for word, push in rows)]
+        rows = [("(prior log-odds)", model.prior), *((word, repeats * push) for word, push in rows)]
         totals = np.cumsum([0, *(push for _, push in rows)])
         rule(ax, 0)
         for row, (word, push) in enumerate(rows):

@@ -17,7 +17,7 @@ from qlib.panel.panel import Panel
 from qlib.plots import calibration as plots
 from qlib.plots.counting import against_truth, estimate_line
 from qlib.plots.labels import label
-from qlib.plots.marks import Scale, dots, frame, line, percent, rule
+from qlib.plots.marks import Scale, dots, frame, key, line, percent, rule
 from qlib.plots.style import INK, look
 from qlib.quantify import METHODS, expectation_maximization, shift_prior
 
@@ -47,16 +47,18 @@ def prior_shift() -> Panel:
         scores, calibrate = _calibrated(task, sample)
         batch, now, said = scores.batch(prevalence, SIZE), round(50 * prevalence), []
         against_truth(truth)
-        for method in ("PCC", "PACC", "EM") if repairs or feed_back else ("PCC",):
-            at = "right bottom" if method == "PCC" else "left top"
+        key(truth, methods := ("PCC", "PACC", "EM") if repairs or feed_back else ("PCC",))
+        for method in methods:
             found = _estimates(task, sample, method)
-            estimate_line(truth, method, GRID, found, (prevalence, found[now]), at)
+            estimate_line(truth, method, GRID, found, (prevalence, found[now]))
             said.append(f"{method} says {found[now]:.0%}")
         p = calibrate(batch.scores)
         if feed_back:
             p = shift_prior(p, 0.5, _estimates(task, sample, "EM")[now])
         title, method = (
-            ("Restated for EM's estimate", "EM") if feed_back else ("Calibrated at 50%", "sigmoid")
+            ("Restated for EM's estimate", "EM")
+            if feed_back
+            else ("Calibrated for 50%, on this batch", "sigmoid")
         )
         plots.reliability_diagram(diagram, title, reliability(p, batch.labels), method)
         return (

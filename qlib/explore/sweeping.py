@@ -12,7 +12,7 @@ from qlib.explore.common import training_panel
 from qlib.panel.controls import Counter, choice, steps
 from qlib.panel.panel import Panel
 from qlib.plots.labels import label
-from qlib.plots.marks import Scale, band, curve, dots, frame, line, percent, rule, segments
+from qlib.plots.marks import Scale, band, curve, dots, frame, line, name_ends, percent, rule, segments
 from qlib.plots.style import GREY, INDIGO, INK, NEGATIVE, POSITIVE, PURPLE, TEAL, look
 from qlib.quantify import METHODS, median_sweep
 from qlib.quantify.intervals import sweep_intervals
@@ -80,13 +80,13 @@ def error_bars() -> Panel:
         line(right, x, 100 * (high - low), PURPLE, marker="<", markersize=8)
         return (
             f"From {P} training positives and a batch of {size:,}: "
-            f"{estimate[-1]:.0%}, with an interval from {low[-1]:.0%} to {high[-1]:.0%}."
+            f"{estimate[-1]:.0%}, with an interval from {low[-1]:.0%} to {high[-1]:.0%}. The truth is 40%."
         )
 
     return Panel(
         "error-bars",
         draw,
-        size=steps("Batch size", 50, sizes),
+        size=steps("Batch size", 200, sizes),
         P=steps("Training P", 20, (10, 20, 50, 100, 200)),
         task=choice("Task", "subjectivity", ("subjectivity", "acq", "earn")),
         sample=Counter("New sample"),
@@ -112,9 +112,10 @@ def news_stream() -> Panel:
         track = tracks[window]
         band(ax, track.middle, track.low, track.high, PURPLE, 0.2)
         line(ax, track.middle, track.truth, INK, 2.5)
-        label(ax, track.middle[0], track.truth[0], "truth", INK, "right center")
-        curve(ax, track.middle, track.counted, "CC", 0, "right center")
-        curve(ax, track.middle, track.estimate, "NS", 0, "right center")
+        curve(ax, track.middle, track.counted, "CC")
+        curve(ax, track.middle, track.estimate, "NS")
+        starts = {"truth": track.truth[0], "CC": track.counted[0], "NS": track.estimate[0]}
+        name_ends(ax, track.middle[0], starts, "right center")
         counted, corrected = (
             100 * abs(found - track.truth).mean() for found in (track.counted, track.estimate)
         )

@@ -46,12 +46,13 @@ def against_truth(ax: Axes, title: str = "Estimate against truth") -> None:
     line(ax, [0, 1], [0, 1], GREY, 1.3, "--")
 
 
-def estimate_line(ax: Axes, method: str, x: Array, y: Array, now: tuple[float, float], at: str) -> None:
-    """A method's estimates over all prevalences, and a large marker for the batch in hand."""
+def estimate_line(ax: Axes, method: str, x: Array, y: Array, now: tuple[float, float], at: str = "") -> None:
+    """A method's estimates over all prevalences, and a large marker for the batch in hand, named `at`."""
     colour, marker = look(method)
     line(ax, x, y, colour)
     dots(ax, *now, colour, marker, 10)
-    label(ax, *now, method, colour, at)
+    if at:
+        label(ax, *now, method, colour, at)
 
 
 def cdfs(ax: Axes, batch: Array, positives: Array, negatives: Array, share: float) -> None:

@@ -1,6 +1,6 @@
 """The few marks that every picture is made of. They skip autoscaling: limits are fixed by `frame`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +12,8 @@ from matplotlib.ticker import AutoLocator, NullLocator, StrMethodFormatter
 from qlib.plots.labels import label
 from qlib.plots.layer import add
 from qlib.plots.style import GREY, INK, SMALL, TEXT, look
+
+_SYMBOLS = {"o": "●", "s": "■", "^": "▲", "v": "▼", "D": "◆", "P": "✚"}
 
 
 class Scale(NamedTuple):
@@ -25,6 +27,12 @@ class Scale(NamedTuple):
 
 def percent(name: str, high: float = 1.02) -> Scale:
     return Scale(name, -0.02, high, "{x:.0%}", (0, 0.5, 1))
+
+
+def points(name: str, low: float, high: float, ticks: Sequence[int], log: bool = False) -> Scale:
+    """For errors, which are fractions but are spoken of in percentage points."""
+    named = {tick / 100: f"{tick}".replace("-", "−") for tick in ticks}
+    return Scale(f"{name}, in points", low / 100, high / 100, ticks=named, log=log)
 
 
 def frame(ax: Axes, title: str, x: Scale, y: Scale) -> None:
@@ -82,13 +90,23 @@ def segments(ax: Axes, x: Any, y: Any, colour: str = INK, width: float = 2, **mo
     return line(ax, x, y, colour, width, solid_capstyle="butt", **more)
 
 
-def curve(
-    ax: Axes, x: Any, y: Any, method: str, name_at: int = -1, at: str = "right bottom", every: int = 1
-) -> Any:
-    """A method's line in its own colour and marker, with its name beside the point `name_at`."""
+def curve(ax: Axes, x: Any, y: Any, method: str, every: int = 1) -> Any:
+    """A method's line, in its own colour and marker."""
     colour, marker = look(method)
-    label(ax, x[name_at], y[name_at], method, colour, at)
-    return line(ax, x, y, colour, marker=marker, markersize=6, markevery=every)
+    return line(ax, x, y, colour, marker=marker, markersize=5.5, markevery=every)
+
+
+def name_ends(ax: Axes, x: float, heights: dict[str, Any], at: str = "left center") -> None:
+    """Name lines in a margin beside their ends, where no data can be hidden, and in their order."""
+    for name in sorted(heights, key=heights.__getitem__, reverse=True):
+        label(ax, x, heights[name], name, look(name)[0], at)
+
+
+def key(ax: Axes, methods: Iterable[str]) -> None:
+    """Names in a corner, for lines too close together to name one by one."""
+    for method in methods:
+        colour, marker = look(method)
+        label(ax, 0, 1, f"{_SYMBOLS[marker]} {method}", colour, "left top", relative=True)
 
 
 def ranking(ax: Axes, title: str, scale: Scale, values: dict[str, float], form: str, rows: int = 0) -> None:

@@ -17,9 +17,9 @@ _LOOKS = {
     "PCC": (ROSE, "v"),
     "PACC": (OLIVE, "D"),
     "EM": (WINE, "P"),
-    "X": (OLIVE, "X"),
-    "MAX": (WINE, "p"),
-    "T50": (ROSE, "h"),
+    "X": (INDIGO, "X"),  # these three are AC at another threshold
+    "MAX": (INDIGO, "p"),
+    "T50": (INDIGO, "h"),
     "MS": (TEAL, ">"),
     "DyS": (GREY, "d"),
     "NS": (PURPLE, "<"),

@@ -7,7 +7,7 @@ Higher is more positive, and a score above 0 is flagged.
 from qlib.quantify.counting import adjust, adjusted_count, classify_and_count, flagged_share
 from qlib.quantify.estimate import Estimate, Method
 from qlib.quantify.intervals import interval
-from qlib.quantify.mixture import cdf, dys, ks_distance, mixture_model, pp_area
+from qlib.quantify.mixture import area_by_chance, cdf, dys, ks_distance, mixture_model, pp_area
 from qlib.quantify.probabilistic import em, expectation_maximization, pacc, pcc, shift_prior
 from qlib.quantify.thresholds import median_sweep, narrow_sweep, threshold_max, threshold_t50, threshold_x
 
@@ -16,6 +16,7 @@ __all__ = [
     "Estimate",
     "adjust",
     "adjusted_count",
+    "area_by_chance",
     "cdf",
     "classify_and_count",
     "dys",
