@@ -65,6 +65,14 @@ def as_labels(values: ArrayLike, size: int, both: bool = False) -> Array:
     return labels
 
 
+def label_list(labels: Iterable[T] | None) -> list[T]:
+    if labels is None:
+        raise ValueError(
+            "There are no labels. If they come from `read_table`, name their column with label=."
+        )
+    return list(labels)
+
+
 def check_present(labels: Iterable[object]) -> None:
     for position, label in enumerate(labels):
         if not label.strip() if isinstance(label, str) else str(label) in ("None", "nan", "<NA>", "NaT"):

@@ -12,7 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from qlib import quantify
-from qlib.checks import Array, beats_chance, check_present, pick, warn
+from qlib.checks import Array, beats_chance, check_present, label_list, pick, warn
 from qlib.learners.folds import cross_validate, deal_folds
 from qlib.learners.recipe import recipe
 from qlib.quantify import multiclass
@@ -57,7 +57,7 @@ class Quantifier(BaseEstimator):
         self.folds, self.random_state = folds, random_state
 
     def fit(self, X: Any, y: Any) -> "Quantifier":
-        X, y = _as_items(X), y if hasattr(y, "shape") else list(y)
+        X, y = _as_items(X), y if hasattr(y, "shape") else label_list(y)
         check_consistent_length(X, y)
         check_present(np.ravel(np.asarray(y, dtype=object)))
         y = column_or_1d(np.asarray(y).tolist())

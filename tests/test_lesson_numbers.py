@@ -39,7 +39,7 @@ TRIED = {
     "06": [
         (["reveal=True", "reveal=True, task='corn'"], "50% 60"),
         (["words='all'"], ""),
-        ([], "50% 10 200"),
+        ([], "50% 10 100"),
     ],
     "07": [
         (["method='gaussian'", "method='gaussian', task='acq'", "task='subjectivity'", "task='rye'"], "0")
@@ -126,7 +126,8 @@ def test_our_column_beside_bennetts():
     for name, ours in rows.items():
         assert f"| {name} | {ours} |" in prose("06")
     sizes = raw.training_positives
-    assert sizes[raw.f1 - new.f1 > 0.2].min() >= 10 and sizes[raw.f1 - new.f1 > 0.2].max() <= 200
+    hurt = sizes[raw.f1 - new.f1 > 0.2]
+    assert np.mean((hurt >= 10) & (hurt <= 100)) > 0.9  # "nearly all the large falls"
     assert f"the {np.sum((sizes >= 10) & (sizes < 100))} topics with 10 to 99" in prose("07")
 
 

@@ -23,7 +23,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
-from qlib import EstimateWarning, Quantifier, quantify, synthetic_task
+from qlib import EstimateWarning, Quantifier, quantify, synthetic_task, text_task
 from qlib.learners import ridge
 from qlib.quantify import multiclass
 
@@ -298,3 +298,9 @@ def test_correction_beats_counting_on_a_fifth_of_the_pixels(digits, name):
     assert abs(model.predict(new) - truth).sum() < abs(counted.predict(new) - truth).sum()
     low, high = model.interval(new)
     assert np.sum((low <= truth) & (truth <= high)) >= 9 and np.all(high - low < 0.3)
+
+
+@pytest.mark.parametrize("learn", [Quantifier().fit, text_task])
+def test_the_labels_of_an_unlabelled_table_are_refused_by_name(learn):
+    with pytest.raises(ValueError, match="no labels.*label="):
+        learn(["a b", "c d"], None)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.feature_extraction.text import CountVectorizer
 
-from qlib.checks import Array, as_fractions, check_present
+from qlib.checks import Array, as_fractions, check_present, label_list
 from qlib.data.bundled import DATA
 from qlib.data.words import stems, words
 
@@ -82,7 +82,7 @@ def synthetic_task(separation: float, length: int = 30, size: int = 4000, vocabu
 
 def text_task(texts: Iterable[str], labels: Iterable[Any], positive: Any = True) -> Task:
     """Your own labelled texts, for any panel that takes a task. 30% of each class is held out."""
-    texts, labels = list(texts), list(labels)
+    texts, labels = list(texts), label_list(labels)
     if len(texts) != len(labels) or not all(isinstance(text, str) for text in texts):
         raise ValueError(f"Give one string for each label ({len(texts)} texts, {len(labels)} labels).")
     check_present(labels)
