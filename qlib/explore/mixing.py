@@ -41,13 +41,13 @@ def mixture(task: str | Task = "acq") -> Panel:
         plots.pp_plot(pp, guessed, fit.batch_cdf, largest_gap=ks)
         frame(search, "The search", percent("share in the mixture"), Scale(name, 0, top))
         dots(search, guess, misfit, INK, clip_on=False)
-        label(search, 0.5, top, "● you", INK, "center top")
+        label(search, guess, misfit + top / 12, "you", INK, "center bottom")
         said = f"Mixing in {guess:.1%} positives leaves a {name} of {misfit:.3f}."
         if not reveal:
             return f"{said} Make it as small as you can, then reveal."
         line(search, fit.shares, fit.distances, GREEN)
         dots(search, fit.share, fit.distance, GREEN, "^", 11, clip_on=False)
-        label(search, 0.5, top, "▲ best", GREEN, "center top")
+        label(search, fit.share, fit.distance + top / 6, "best", GREEN, "center bottom")
         said += f" The best share is {fit.share:.1%} ({fit.distance:.3f})."
         if fit.above or fit.below:
             above, below = (round(part * len(batch.scores)) for part in (fit.above, fit.below))

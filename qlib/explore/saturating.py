@@ -107,11 +107,11 @@ def word_pushes(
         rows = [("(prior log-odds)", model.prior), *((word, repeats * push) for word, push in rows)]
         totals = np.cumsum([0, *(push for _, push in rows)])
         rule(ax, 0)
+        ends = np.array([totals[:-1], totals[1:]])
+        for side, colour in [(ends[1] > ends[0], POSITIVE), (ends[1] <= ends[0], NEGATIVE)]:
+            segments(ax, ends[:, side], np.flatnonzero(side), colour, 13)
         for row, (word, push) in enumerate(rows):
-            band(ax, totals[row : row + 2], row - 0.4, row + 0.4, POSITIVE if push > 0 else NEGATIVE, 1)
-            label(
-                ax, totals[row : row + 2].max(), row, f"{word[:30]}  {push:+.1f}", INK, "left center", SMALL
-            )
+            label(ax, ends[:, row].max(), row, f"{word[:30]}  {push:+.1f}", INK, "left center", SMALL)
         p, unknown = float(posterior(totals[-1])), [word for word in counts if word not in columns]
         chance = "over 99.9999%" if p > 0.999999 else "under 0.0001%" if p < 1e-6 else f"{p:.4%}"
         said = f"The log-odds add up to {totals[-1]:+.1f}, so the probability of {task.name} is {chance}."

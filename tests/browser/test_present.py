@@ -50,6 +50,7 @@ MEASURE = """count => Array.from({length: count}, (_, index) => {
 def slides(browser, tmp_path_factory):
     scratch = tmp_path_factory.mktemp("présent ici")
     with voila(scratch, write_notebook(scratch / "ma leçon.ipynb", *CELLS)) as url, new_page(browser) as page:
+        page.add_init_script("delete Uint8Array.prototype.toBase64")  # as in browsers from before 2025
         open_slides(page, url)
         yield page
 
