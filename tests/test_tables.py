@@ -152,6 +152,7 @@ DOUBTFUL = {
         "email,spam\na b,spam\nc d,ham\ne f,ham\n",
         ["a b", "c d", "e f"],
     ),
+    "'Survey, 2024' was taken": ("Survey,2024\n\nv1,v2\na b,x\nc d,y\ne f,x\n", ["v1", "a b", "c d", "e f"]),
     "2 rows left out above": ("v1,v2\na b,x\ncomment,spam\nc d,y\ne f,x\n", ["c d", "e f"]),
     "above the table": ("My notes\nmessage\na\nb\n", ["a", "b"]),
     "1 row left out above": ("Customer reviews\nv1;v2\na b;x\nc d;y\ne f;x\n", ["a b", "c d", "e f"]),

@@ -114,11 +114,14 @@ def columns_and_body(
     certain = score == ASKED_FOR or "text" in map(fold, header)
     if len(header) == 1 or not (certain or (score and not as_full)):  # they might be documents, not titles
         notes += note_on("left out above the table", [line for line, _ in rows[:at]])
+    like_a_title = bool(body) and body[0][0] > rows[at][0] + 1  # a blank line follows it
     if not score and _is_data(rows, at):
         notes.append("The file seems to have no header row, so its first row was read as data.")
         header, body = [f"column {i + 1}" for i in range(len(header))], rows[at:]
-    elif (not score and len(header) == 1) or (score < 2 and _comes_again(rows, at)):
-        notes.append(f"The row {', '.join(header)!r} was taken as the header.")
+    elif (not score and (len(header) == 1 or like_a_title)) or (score < 2 and _comes_again(rows, at)):
+        notes.append(
+            f"The row {', '.join(header)!r} was taken as the header. If it is not, name the columns."
+        )
     notes += note_on("left out for repeating the header", [line for line, row in body if row == header])
     body = [(line, row) for line, row in body if row != header]
     if body and re.fullmatch("(grand )?totals?:?", fold(next(filter(None, body[-1][1])))):

@@ -1,6 +1,6 @@
 """The experiment of Forman's Figure 4, and its results."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import product
@@ -75,12 +75,14 @@ class Results:
 
     @classmethod
     def gather(
-        cls, tasks: list[str], plan: Plan, runs: Iterable[Array], Ps: Sequence[int], Ns: Sequence[int]
+        cls, tasks: list[str], plan: Plan, runs: list[Array], Ps: Sequence[int], Ns: Sequence[int]
     ) -> "Results":
         """`runs` holds what `run_task` gave for each learner, within that each task, then each repeat."""
         estimates: dict[str, Array] = {}
-        for (learner, methods), group in zip(plan.items(), _share_out(list(runs), len(plan)), strict=True):
-            size, actual, *columns = np.moveaxis(np.array(_share_out(group, len(tasks))), -1, 0)
+        each = len(runs) // len(plan)
+        for i, (learner, methods) in enumerate(plan.items()):
+            by_task = np.split(np.array(runs[i * each : (i + 1) * each]), len(tasks))
+            size, actual, *columns = np.moveaxis(np.array(by_task), -1, 0)
             estimates |= {
                 f"{learner} {method}": column for method, column in zip(methods, columns, strict=True)
             }
@@ -121,11 +123,6 @@ class Results:
             estimates = dict(zip(file["names"].tolist(), file["steps"].cumsum(axis=-1) / 1000, strict=True))
             tasks, Ps, Ns = (file[key].tolist() for key in ("tasks", "Ps", "Ns"))
             return cls(tasks, Ps, Ns, file["size"], file["actual"], estimates)
-
-
-def _share_out(items: list, groups: int) -> list[list]:
-    each = len(items) // groups
-    return [items[start : start + each] for start in range(0, len(items), each)]
 
 
 def run_grid(

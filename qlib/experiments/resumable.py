@@ -40,4 +40,5 @@ def run_resumably(
     finished = joblib.Parallel(workers, return_as="generator_unordered", max_nbytes=None)(jobs)
     for _ in tqdm(finished, total=len(parts), initial=len(parts) - len(jobs), unit="part"):
         pass
-    return Results.gather([task.name for task in tasks], plan, map(np.load, parts), TRAINING_P, TRAINING_N)
+    runs = [np.load(path) for path in parts]
+    return Results.gather([task.name for task in tasks], plan, runs, TRAINING_P, TRAINING_N)
