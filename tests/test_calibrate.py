@@ -214,3 +214,8 @@ def test_naive_bayes_refuses_bad_counts():
             NaiveBayes(counts, [0, 1])
     with pytest.raises(ValueError, match="counts of 2 words"):
         NaiveBayes(np.eye(2), [0, 1]).log_odds([[1, 2, 3]])
+
+
+@pytest.mark.parametrize("name", ["gaussian", "asymmetric-laplace"])
+def test_scores_too_close_to_have_a_spread_give_the_base_rate(name):
+    assert calibrate.METHODS[name]([0, 1e-200, 2e-200, 3e-200], [0, 0, 1, 1])([0]).tolist() == [0.5]

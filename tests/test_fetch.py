@@ -81,8 +81,9 @@ def test_downloads_only_what_is_missing_or_wrong(server, tmp_path):
         ("/files/la1", collection("la1")[:99], "download la1.*Connection broken"),
         ("/files/la1", None, "download la1.*404"),
         ("/api/v1/json/data/396", b"<html>Log in</html>", "download la1.*needs a login"),
+        ("/api/v1/json/data/396", b'{"data_set_description": {"url": "la1"}}', "no web address"),
     ],
-    ids=["damaged", "dropped", "missing", "login page"],
+    ids=["damaged", "dropped", "missing", "login page", "no address"],
 )
 def test_a_failure_leaves_only_finished_files(server, tmp_path, page, content, message):
     del server.pages[page]

@@ -96,3 +96,10 @@ def test_uploads_within_and_over_the_limit(tmp_path):
     content = labelled(tmp_path, str.upper, rows=300).read_bytes()
     panel.known.upload.receive(None, {"name": "mine.csv", "fits": True}, [memoryview(content)])
     assert f"from {KNOWN.labels[:300].count('late')} positives" in panel.sentence
+
+
+def test_regrouping_shows_busy():
+    panel, shown = explore.your_file(), []
+    panel.says.observe(lambda change: shown.append("aria-busy" in change.new), "value")
+    panel.set(period="week")
+    assert shown == [True, False]

@@ -14,11 +14,11 @@ LogDensity = Callable[[Array], Array]
 
 
 def _bayes_rule(fit: Callable[[Array, float], LogDensity], s: Array, y: Array) -> Calibrator:
-    if s.min() == s.max():
-        return lambda new: np.full_like(as_scores(new), y.mean())
     # Each class borrows one item's worth of this spread, so that a class of one still has a width.
     within_classes = np.r_[s[y] - s[y].mean(), s[~y] - s[~y].mean()].std()
     spread, prior = within_classes or s.std(), np.log(y.sum() / (~y).sum())
+    if np.ptp(s) == 0 or spread == 0:  # rounding can make either one 0 without the other
+        return lambda new: np.full_like(as_scores(new), y.mean())
     positive, negative = fit(s[y], spread), fit(s[~y], spread)
     return lambda new: expit(prior + positive(as_scores(new)) - negative(as_scores(new)))
 

@@ -18,6 +18,8 @@ def fetch_forman(folder: Path | None = None, server: str = OPENML) -> Path:
         try:
             with urlopen(f"{server}/api/v1/json/data/{number}", timeout=30) as response:
                 about = json.load(response)["data_set_description"]
+            if not str(about["url"]).startswith(("https://", "http://")):  # pooch would follow others too
+                raise ValueError("its description gives no web address")
             pooch.retrieve(
                 about["url"], f"md5:{about['md5_checksum']}", f"{name}.arff", folder, progressbar=True
             )

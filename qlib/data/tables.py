@@ -120,7 +120,10 @@ class Sheet:
         ]
         named = bool(found and role_of(found[0]))
         if named and len(found) > 1:
-            raise ValueError(f"{self.name}: cannot tell the label column. Pass label= one of {self.columns}.")
+            raise ValueError(
+                f"{self.name}: cannot tell the label column. Pass label= one of {self.columns}, "
+                "or use read_sheet(path).table(text) if there is none."
+            )
         labels = set(map(_label, self._values(found[0]))) if len(found) == 1 else set()
         if any(labels) if named else len(labels) > 1 and all(labels):
             return found[0]

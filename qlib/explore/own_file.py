@@ -23,6 +23,7 @@ from qlib.plots.marks import Scale, frame
 from qlib.quantifier import Quantifier
 
 NONE = "(none)"
+_report = slow(keep=0)(report)  # never kept, so that its warnings come each time
 
 
 def _fit(sheet: Sheet, text: str, label: str, positive: str) -> Quantifier:
@@ -98,7 +99,7 @@ class _FilePanel(Panel):
         new = sheet.table(now["new_text"], group=None if now["group"] == NONE else now["group"])
         scores = self._score(quantifier, sheet, now["new_text"])
         groups = new.groups and periods(new.groups, now["period"])
-        rows, fit, cautions = report(scores, groups, quantifier.positives_, quantifier.negatives_)
+        rows, fit, cautions = _report(scores, groups, quantifier.positives_, quantifier.negatives_)
         cautions += [f"Labelled file: {note}" for note in known.notes]
         cautions += [f"File to count: {note}" for note in new.notes]
         for caution in cautions:
