@@ -62,7 +62,7 @@ def find_separator(head: bytes, encoding: str, wanted: Sequence[str]) -> str:
     return max(["\t", ";", ",", "|", _ONE_COLUMN], key=merit)
 
 
-def find_header(rows: list[Row], wanted: Sequence[str] = ()) -> tuple[int, int]:
+def find_header(rows: list[Row], wanted: Sequence[str]) -> tuple[int, int]:
     """How telling the header's names are (0: not at all), and its place. The rows above it are titles.
 
     It is the row with the `wanted` names, or else the first that is about as full as most, unless one

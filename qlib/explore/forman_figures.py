@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
+from qlib.checks import pick
 from qlib.data.corpora import load_task
 from qlib.experiments.forman import PAPER, PREVALENCES, TRAINING_N, TRAINING_P, Results, stored_results
 from qlib.experiments.sampling import train
@@ -171,12 +172,12 @@ def _figure_8(results: Results, *axes: Axes) -> str:
 
 
 def _figure_9(results: Results, left: Axes, right: Axes) -> str:
-    unchanged = results.measure("SVM MM", "cross-entropy").mean()
     loss = {
         name: results.measure(name, "cross-entropy").mean()
         for name in results.estimates
         if name.split()[1][:2] in PAPER
     }
+    unchanged = pick(loss, "SVM MM", "learner and method")
     lesions = {name: loss[name] for name in (*LESIONS, "NBM MM") if name in loss}
     others = {name: loss[name] for name in sorted(loss, key=loss.__getitem__) if name[-2:] in ("AC", "CC")}
     scale = Scale("cross-entropy (bits, log scale)", 0.01, 30, log=True, ticks=(0.01, 0.1, 1))

@@ -26,11 +26,6 @@ NONE = "(none)"
 _report = slow(keep=0)(report)  # never kept, so that its warnings come each time
 
 
-def _fit(sheet: Sheet, text: str, label: str, positive: str) -> Quantifier:
-    table = sheet.table(text, label)
-    return Quantifier(positive=positive).fit(table.texts, table.labels)
-
-
 def _score(quantifier: Quantifier, sheet: Sheet, text: str) -> Array:
     return quantifier.decision_function(sheet.table(text).texts)
 
@@ -43,7 +38,7 @@ def _as_html(rows: list[Row]) -> str:
 
 
 class _FilePanel(Panel):
-    formats = ("csv", *Panel.formats)
+    formats = {"csv": "text/csv", **Panel.formats}
 
     def __init__(self, labelled: str | Path, unlabelled: str | Path) -> None:
         self.known = FileBox("Labelled file", labelled, DATA / "example-labelled.csv", read_sheet)
@@ -52,7 +47,7 @@ class _FilePanel(Panel):
         self.table = widgets.HTML()
         self._followed: dict[str, Sheet] = {}  # the sheets that the choosers were filled from
         # These caches belong to the panel, so that closing it frees the files.
-        self._labels, self._fit, self._score = map(slow(keep=1), (Sheet.table, _fit, _score))
+        self._labels, self._fit, self._score = map(slow(keep=1), (Sheet.table, self._learn, _score))
         first = {"text": choice("Text"), "label": choice("Label"), "positive": choice("Count")}
         second = {"new_text": choice("Text"), "group": choice("Group by")}
         second["period"] = choice("Dates by", "month", ["day", "week", "month", "year"])
@@ -67,6 +62,10 @@ class _FilePanel(Panel):
     def reset(self) -> Panel:
         self._followed.clear()  # so that the columns are guessed afresh
         return self.set(**{name: self._opening[name] for name in ("labelled", "unlabelled", "period")})
+
+    def _learn(self, sheet: Sheet, text: str, label: str, positive: str) -> Quantifier:
+        table = self._labels(sheet, text, label)
+        return Quantifier(positive=positive).fit(table.texts, table.labels)
 
     def _follow_files(self) -> tuple[Table, Sheet]:
         """Fill the choosers from the files. Gives the labelled table, and the sheet to count."""

@@ -59,12 +59,12 @@ def threshold_sweep(task: str | Task = "acq") -> Panel:
 
 def error_bars() -> Panel:
     """The recommended recipe's 95% interval, as the batch and the training set grow."""
-    sizes = (25, 50, 100, 200, 400, 800, 1600, 3200)
+    sizes, truth = (25, 50, 100, 200, 400, 800, 1600, 3200), 0.4
 
     @slow(keep=64)
     def intervals(task: str, P: int, sample: int) -> np.ndarray:
         scores = train(load_task(task), P, 500, sample, "ridge")
-        batches = [scores.batch(0.4, size).scores for size in sizes]
+        batches = [scores.batch(truth, size).scores for size in sizes]
         return sweep_intervals(batches, scores.positives, scores.negatives, np.random.default_rng(0))
 
     def draw(left: Axes, right: Axes, size: int, P: int, task: str, sample: int) -> str:
@@ -72,15 +72,16 @@ def error_bars() -> Panel:
         (estimate, low, high), x = intervals(task, P, sample)[:shown].T, np.array(sizes[:shown])
         scale = Scale("documents in the batch", 18, 9000, "{x:,.0f}", (25, 100, 400, 1600), log=True)
         frame(left, "Estimate and 95% interval", scale, percent("prevalence"))
-        rule(left, y=0.4, colour=INK)
-        label(left, 9000, 0.4, "truth", INK, "right bottom")
+        rule(left, y=truth, colour=INK)
+        label(left, 9000, truth, "truth", INK, "right bottom")
         segments(left, x, [low, high], PURPLE, 3)
         dots(left, x, estimate, *look("NS"))
         frame(right, "Width of the interval", scale, Scale("points", 0, 100))
         line(right, x, 100 * (high - low), PURPLE, marker="<", markersize=8)
         return (
             f"From {P} training positives and a batch of {size:,}: "
-            f"{estimate[-1]:.0%}, with an interval from {low[-1]:.0%} to {high[-1]:.0%}. The truth is 40%."
+            f"{estimate[-1]:.0%}, with an interval from {low[-1]:.0%} to {high[-1]:.0%}. "
+            f"The truth is {truth:.0%}."
         )
 
     return Panel(

@@ -23,7 +23,6 @@ from qlib.panel.live import Live
 from qlib.panel.picture import Picture
 from qlib.panel.screen import Screen
 
-_MIME = {"png": "image/png", "svg": "image/svg+xml", "csv": "text/csv"}
 _BUSY = '<div role="status" aria-busy="true">⏳ Training…</div>'
 _lock = RLock()  # JupyterLab may run callbacks on another thread than cells
 _threads = cache(ThreadpoolController)  # on matrices this small, more threads only crowd out the browser
@@ -41,7 +40,7 @@ class Panel(Live):
     `widths` gives one axes each. While `draw` waits for a `busy.slow` function, the panel says so.
     """
 
-    formats: tuple[str, ...] = ("png", "svg")
+    formats = {"png": "image/png", "svg": "image/svg+xml"}  # each gets a Save button
 
     def __init__(
         self, name: str, draw: Callable[..., str], widths: Sequence[float] = (1, 1), **controls: Any
@@ -130,7 +129,7 @@ class Panel(Live):
         return self.set(**self._opening)
 
     def _export(self, kind: str) -> bytes:
-        pick(dict.fromkeys(self.formats), kind, "file type")
+        pick(self.formats, kind, "file type")
         with _lock:
             return self.screen.export(kind)
 
@@ -144,7 +143,7 @@ class Panel(Live):
 
     def _offer(self, kind: str) -> None:
         name, content = escape(f"{self.name}.{kind}"), b64encode(self._export(kind)).decode()
-        address = f"data:{_MIME[kind]};base64,{content}"
+        address = f"data:{self.formats[kind]};base64,{content}"
         self.link.value = f'<a download="{name}" href="{address}">Download {name}</a>'
 
     def close(self) -> None:
