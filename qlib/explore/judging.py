@@ -44,8 +44,10 @@ def forman_results(results: Results | None = None) -> Panel:
 
     def draw(left: Axes, right: Axes, P: int, N: int, task: str, learner: str, measure: str) -> str:
         x = Scale("training positives P", grid.Ps[0] * 0.85, grid.Ps[-1] * 1.9, ticks=grid.Ps, log=True)
-        frame(left, "Over all prevalences", x, MEASURES[measure])
-        frame(right, "At the chosen P", percent("true prevalence", 1.15), MEASURES[measure])
+        y = MEASURES[measure]
+        scale = " (log scale)" if y.log else ""
+        frame(left, f"Over all prevalences{scale}", x, y)
+        frame(right, f"At the chosen P{scale}", percent("true prevalence", 1.15), y)
         rule(left, P)
         by_P, by_prevalence = {}, {}
         for method in PAPER if set(PAPER) <= set(ran[learner]) else ran[learner]:

@@ -58,7 +58,7 @@ def prior_shift() -> Panel:
         title, method = (
             ("Restated for EM's estimate", "EM")
             if feed_back
-            else ("Calibrated for 50%, on this batch", "sigmoid")
+            else ("Fitted at 50%, tried on this batch", "sigmoid")
         )
         plots.reliability_diagram(diagram, title, reliability(p, batch.labels), method)
         return (
