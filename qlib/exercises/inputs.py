@@ -1,8 +1,14 @@
-"""Random inputs that several lessons' exercises share."""
+"""Random inputs, and the formulas of named mistakes, that several lessons' exercises share.
+
+Exercises import NumPy alone, since the site runs them in a browser. So these stand in for SciPy's and qlib's.
+"""
+
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from qlib._checks.arrays import Array
+Array = NDArray
 
 
 def some_scores(rng: np.random.Generator, centre: float = 0) -> Array:
@@ -15,3 +21,15 @@ def some_rates(rng: np.random.Generator) -> tuple[float, float]:
 
 def some_shares(rng: np.random.Generator, count: int) -> Array:
     return rng.uniform(0.05, 0.95, count).round(2)
+
+
+def logit(q: Array) -> Array:
+    return np.log(q / (1 - q))
+
+
+def expit(x: Array) -> Array:
+    return 1 / (1 + np.exp(-x))
+
+
+def adjust(flagged: Any, tpr: Any, fpr: Any) -> Any:
+    return (flagged - fpr) / (tpr - fpr)

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from qlib._checks.arrays import Array
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import some_rates, some_scores, some_shares
+from qlib.exercises.inputs import Array, some_rates, some_scores, some_shares
 
 prediction(
     "drift",

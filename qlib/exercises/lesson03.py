@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from qlib._checks.arrays import Array
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import some_scores
+from qlib.exercises.inputs import Array, some_scores
 
 prediction(
     "no-flags",
@@ -39,7 +38,9 @@ def cdf(scores: Array, thresholds: Array) -> Array:
 
 def _crossing_cdfs(rng: np.random.Generator) -> tuple[Array, Array]:
     x = np.linspace(0, 1, 5001) ** rng.uniform(1.5, 2)
-    return x, x + rng.uniform(0.05, 0.15) * np.sin(2 * np.pi * x)
+    wave = rng.uniform(0.07, 0.12) * np.sin(2 * np.pi * x)
+    bow = rng.uniform(-0.05, 0.05) * np.sin(np.pi * x)  # or the areas on the two sides would always be equal
+    return x, x + wave + bow
 
 
 @exercise(
@@ -50,6 +51,8 @@ def _crossing_cdfs(rng: np.random.Generator) -> tuple[Array, Array]:
     ],
     {
         "Areas on the two sides cancelled: take abs() of each gap.": lambda x, y: np.trapezoid(y - x, x),
+        "Areas above and below cancelled: take abs() of each gap.": lambda x, y: np.trapezoid(x - y, x),
+        "Take abs() before you add up, or the two sides cancel.": lambda x, y: abs(np.trapezoid(y - x, x)),
         "Those are the heights alone: multiply each by its strip's width.": lambda x, y: np.sum(abs(y - x)),
         "A strip's width is the step to the next x, not x itself.": lambda x, y: np.sum(x * abs(y - x)),
         "That is the largest gap, the KS statistic.": lambda x, y: np.max(abs(y - x)),

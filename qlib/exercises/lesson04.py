@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from qlib._checks.arrays import Array
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import some_rates, some_shares
+from qlib.exercises.inputs import Array, some_rates, some_shares
 
 prediction(
-    "hidden",
+    "training-share",
     ask=(
         "Cross-validation deals half-and-half data into folds at random. A method ignores the batch, and "
         "always answers the training share. How far off is it in that test?"

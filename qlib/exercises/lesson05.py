@@ -1,11 +1,9 @@
 """The predictions and exercises of lesson 05: Naive Bayes saturates."""
 
 import numpy as np
-from scipy.special import logit
 
-from qlib._checks.arrays import Array
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import some_shares
+from qlib.exercises.inputs import Array, logit, some_shares
 
 prediction(
     "sure-and-wrong",
@@ -76,7 +74,6 @@ def log_odds(counts: Array, in_positive: Array, in_negative: Array, prior: float
     ],
     {
         "np.exp underflowed: subtract the logs first.": lambda a, b: np.exp(a) / (np.exp(a) + np.exp(b)),
-        "Those are the odds: the probability is odds / (1 + odds).": lambda a, b: np.exp(a - b),
         "The inputs are logarithms: subtract them, and use np.exp to get the odds.": lambda a, b: a / (a + b),
         "The difference is the log-odds: np.exp turns it into odds.": lambda a, b: (a - b) / (1 + a - b),
     },
@@ -107,7 +104,6 @@ def _probability(odds: float) -> float:
     ],
     {
         "A copy of a result is no new evidence.": lambda p, r, ids: _probability(_odds(p) * r ** len(ids)),
-        "Those are odds: return odds / (1 + odds).": lambda p, r, ids: _odds(p) * r ** len(set(ids)),
         "Turn the prevalence into odds first.": lambda p, r, ids: _probability(p * r ** len(set(ids))),
         "Each test multiplies again: use **.": lambda p, r, ids: _probability(_odds(p) * r * len(set(ids))),
         "The ratio multiplies odds, not probabilities.": lambda p, r, ids: p * r ** len(set(ids)),

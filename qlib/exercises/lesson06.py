@@ -1,11 +1,9 @@
 """The predictions and exercises of lesson 06: Sigmoid calibration."""
 
 import numpy as np
-from scipy.special import logit
 
-from qlib._checks.arrays import Array
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import some_shares
+from qlib.exercises.inputs import Array, logit, some_shares
 
 prediction(
     "corn",
@@ -66,6 +64,8 @@ def _a_diary(rng: np.random.Generator) -> tuple[Array, Array, Array]:
     {
         "Weight each gap by its number of days.": lambda q, days, wet: np.mean(abs(q - wet / days)),
         "Opposite gaps must not cancel: use abs.": lambda q, days, wet: np.sum(q * days - wet) / days.sum(),
+        "Gaps above and below must not cancel: use abs.": lambda q, n, wet: np.sum(wet - q * n) / n.sum(),
+        "Take abs before you add up, or gaps cancel.": lambda q, n, wet: abs(np.sum(q * n - wet)) / n.sum(),
         "Divide by the total number of days.": lambda q, days, wet: np.sum(abs(q * days - wet)),
         "Use abs, not the square.": lambda q, days, wet: np.average((q - wet / days) ** 2, weights=days),
         "`wet` is a count: divide it by `days`.": lambda q, days, wet: forecaster_ece(q, days, wet * days),

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from qlib._checks.arrays import Array
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import some_shares
+from qlib.exercises.inputs import Array, some_shares
 
 prediction(
     "rare-topics",
@@ -30,7 +29,6 @@ prediction(
     ],
     {
         "You left out the prior, which matters most for rare topics.": lambda a, b, q: a / (a + b),
-        "Those are the odds: divide by the sum of both weights.": lambda a, b, q: a * q / (b * (1 - q)),
         "The negatives need their prior too, which is 1 - prior.": lambda a, b, q: a * q / (a * q + b),
         "Weight the densities below the line too, by prior and 1 - prior.": lambda a, b, q: a * q / (a + b),
     },

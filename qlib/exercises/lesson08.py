@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from qlib._checks.arrays import Array
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import some_shares
+from qlib.exercises.inputs import Array, some_shares
 
 prediction(
     "shifted",
@@ -38,7 +37,6 @@ prediction(
         "That restates 50% forwards. Go backwards, from new to old.": lambda o, n: new_threshold(n, o),
         "A prevalence scales a probability's odds. It is not added to it.": lambda o, n: 0.5 + o - n,
         "Weight the negatives too, and then divide by the sum.": lambda o, n: 0.5 * o / n,
-        "Those are the odds: turn them into a probability.": lambda o, n: o * (1 - n) / (n * (1 - o)),
         "That holds only when the old prevalence is 0.5.": lambda o, n: 1 - n,
     },
 )

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from qlib._checks.arrays import Array
 from qlib.exercises import exercise, prediction
-from qlib.quantify import adjust
+from qlib.exercises.inputs import Array, adjust
 
 prediction(
     "older-town",

@@ -1,11 +1,9 @@
 """The predictions and exercises of lesson 12: A language model as the judge."""
 
 import numpy as np
-from scipy.special import expit, logit
 
-from qlib._checks.arrays import Array
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import some_shares
+from qlib.exercises.inputs import Array, expit, logit, some_shares
 
 prediction(
     "reworded",
@@ -72,10 +70,8 @@ def real_gain(passed_old: float, passed_new: float, checked: int, extra_old: int
     {
         "Divide the log-odds by the temperature, and not the probability.": lambda q, t: q / t,
         "That makes her surer. Divide by the temperature.": lambda q, t: tempered(q, 1 / t),
-        "Those are log-odds: turn them back into probabilities.": lambda q, t: logit(q) / t,
         "The formula's x is the log-odds, and not q. Work those out first.": lambda q, t: expit(q / t),
         "You have divided the odds. Divide their logarithm.": lambda q, t: expit(logit(q) - np.log(t)),
-        "Those are odds. A probability is odds / (1 + odds).": lambda q, t: np.exp(logit(q) / t),
         "The log-odds are np.log(q / (1 - q)), and not np.log(q).": lambda q, t: expit(np.log(q) / t),
     },
 )

@@ -1,11 +1,9 @@
 """The predictions and exercises of lesson 13: An overconfident neural network."""
 
 import numpy as np
-from scipy.special import softmax
 
-from qlib._checks.arrays import Array
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import some_scores
+from qlib.exercises.inputs import Array, some_scores
 
 prediction(
     "overtrained",
@@ -23,9 +21,9 @@ prediction(
     lambda rng: (some_scores(rng, rng.choice([0, 5000])), int(rng.integers(2, 6))),
     ["Subtract logits.max() first: the gaps stay the same.", "Divide by T, take np.exp, divide by the sum."],
     {
-        "You left out the temperature.": lambda z, T: softmax(z),
-        "Divide the logits by T: a high temperature makes it less sure.": lambda z, T: softmax(z * T),
-        "Divide the logits by T, and not the probabilities.": lambda z, T: softmax(z) / T,
+        "You left out the temperature.": lambda z, T: softened(z, 1),
+        "Divide the logits by T: a high temperature makes it less sure.": lambda z, T: softened(z, 1 / T),
+        "Divide the logits by T, and not the probabilities.": lambda z, T: softened(z, 1) / T,
         "np.exp overflowed: subtract the largest first.": lambda z, T: np.exp(z / T) / sum(np.exp(z / T)),
     },
 )

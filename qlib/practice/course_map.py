@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from qlib.data.bundled import NOTEBOOKS
+from qlib.practice.checker.keeping import kept_code
+from qlib.practice.checker.verdict import folded_code
+from qlib.practice.predictions import answers_that_count, current_name
 from qlib.practice.progress import Progress, learner
 
 CORE = ("00", "01", "02", "03", "05", "06", "08")  # the other lessons are electives
@@ -41,7 +43,8 @@ def read_lesson(path: Path) -> Lesson:
     code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
     heading = re.search(r"^# (.+)", prose, re.MULTILINE)
     title = heading[1] if heading else path.stem
-    return Lesson(path.name, title, _names_given_to("predict", code), _names_given_to("check", code))
+    predictions = list(map(current_name, _names_given_to("predict", code)))
+    return Lesson(path.name, title, predictions, _names_given_to("check", code))
 
 
 def _her_lesson(lesson: Path, folder: Path) -> Lesson:
@@ -59,11 +62,16 @@ def _row(tag: str, *cells: str) -> str:
 
 class CourseMap:
     def __init__(self, progress: Progress) -> None:
+        from qlib.data.bundled import NOTEBOOKS  # here, since a web page has no lessons' files
+
         numbered = sorted(NOTEBOOKS.glob("[0-9][0-9]-*.ipynb"))
         self.lessons = [_her_lesson(path, progress.folder or NOTEBOOKS) for path in numbered]
         self.record = progress.read()
+        self.record["predictions"] = answers_that_count(self.record)
         self.note = progress.note
-        self.has_begun = bool(self.record["predictions"] or self.record["exercises"])
+        self.has_begun = bool(
+            self.record["predictions"] or self.record["exercises"] or self.record["attempts"]
+        )
 
     def is_done(self, lesson: Lesson) -> bool:
         answered = all(name in self.record["predictions"] for name in lesson.predictions)
@@ -88,6 +96,11 @@ class CourseMap:
         dots = "●" * count + "○" * (len(names) - count)
         return f"{dots} {count} of {len(names)}" if self.has_begun and names else str(len(names) or "")
 
+    def _her_code(self, lesson: Lesson) -> str:
+        """So that she can have it back, whatever became of her notebook."""
+        kept = [pair for name in lesson.exercises for pair in kept_code(self.record, name).items()]
+        return folded_code("Your code", "\n\n".join(f"# {title}\n{code}" for code, title in kept))
+
     def __repr__(self) -> str:
         words, lesson = self._advice()
         return f"{words} {lesson.title}" if lesson else words
@@ -100,9 +113,8 @@ class CourseMap:
                 self._tally(lesson.predictions, "predictions"),
                 self._tally(lesson.exercises, "exercises"),
             )
-            rows[lesson.is_core] += _row(
-                "td", lesson.link, *tallies, "✓ done" if self.is_done(lesson) else ""
-            )
+            done = "✓ done" if self.is_done(lesson) else ""
+            rows[lesson.is_core] += _row("td", lesson.link, *tallies, done + self._her_code(lesson))
         table = f'<table style="font-size: inherit; margin-left: 0">{"".join(rows.values())}</table>'
         words, next_lesson = self._advice()
         advice = f"<p><b>{words}</b> {next_lesson.link if next_lesson else ''}</p>"

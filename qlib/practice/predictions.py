@@ -1,16 +1,14 @@
 """Questions that the learner answers before the lesson shows the answer."""
 
 from collections.abc import Mapping, Sequence
-from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import ipywidgets as widgets
-
-from qlib._checks.arrays import pick
-from qlib.panels.cell_widget import CellWidget
-from qlib.practice.progress import learner
+if TYPE_CHECKING:
+    from qlib.practice.asking import Prediction
 
 QUESTIONS: dict[str, Any] = {}
+# A changed question gets a new name. This one was released under the name of the question that it replaced.
+RENAMED = {"hidden": "training-share"}
 
 
 def _with_reasons(choices: Mapping[str, str] | Sequence[str]) -> list[tuple[str, str]]:
@@ -51,45 +49,22 @@ def questions() -> dict[str, Any]:
     return QUESTIONS
 
 
-class Prediction(CellWidget):
-    def __init__(self, name: str) -> None:
-        question = pick(questions(), name, "prediction")
-        self.ask = question["ask"]
-        self.heading = f"<b>Predict.</b> {escape(self.ask)}"
-        self.replies = {
-            choice: f"<b>{'Yes.' if number == question['right'] else 'No.'}</b> {escape(reason)}"
-            for number, (choice, reason) in enumerate(question["choices"], 1)
-        }
-        self.choices = widgets.RadioButtons(options=list(self.replies), value=None, layout={"width": "auto"})
-        self.reply = widgets.HTML().add_class("qlib-says")
-        self.choices.add_class("qlib-choices").observe(self._answer, "value")
-        heading = widgets.HTML(self.heading).add_class("qlib-says")
-        super().__init__(name, heading, self.choices, self.reply)
-
-    def _answer(self, change: Any) -> None:
-        progress = learner()
-        progress.put("predictions", self.name, change.new)
-        note = f"<br><small>{escape(progress.note)}</small>" if progress.note else ""
-        self.reply.value = f'<div role="status">{self.replies.get(change.new, "")}{note}</div>'
-        self.send_still()
-
-    def still(self) -> dict[str, Any]:
-        """Each reason is folded under its answer, but for the answer that she gave."""
-        parts = [f"<p>{self.heading}</p>"]
-        for choice, reply in self.replies.items():
-            if choice == self.choices.value:
-                parts.append(f"<p><b>Your answer:</b> {escape(choice)}<br>{reply}</p>")
-            else:
-                parts.append(f"<details><summary>{escape(choice)}</summary><p>{reply}</p></details>")
-        return {"text/plain": self.ask, "text/html": "".join(parts)}
-
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        earlier_answer = learner().get("predictions", self.name)
-        if earlier_answer in self.choices.options:
-            self.choices.value = earlier_answer
-        return super()._repr_mimebundle_(**options)
+def current_name(name: str) -> str:
+    return name if name in QUESTIONS else RENAMED.get(name, name)
 
 
-def predict(name: str) -> Prediction:
+def answers_that_count(record: dict[str, Any]) -> dict[str, str]:
+    """Her answers by question, less any that the question of that name does not offer."""
+    answers = {}
+    for stored_name, answer in record["predictions"].items():
+        name = current_name(stored_name)
+        if name not in QUESTIONS or any(answer == choice for choice, _ in QUESTIONS[name]["choices"]):
+            answers[name] = answer
+    return answers
+
+
+def predict(name: str) -> "Prediction":
     """Show the question of this name, with her answer if she has given one."""
-    return Prediction(name)
+    from qlib.practice.asking import Prediction  # here, since a web page has no widgets
+
+    return Prediction(current_name(name))

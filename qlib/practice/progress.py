@@ -1,4 +1,4 @@
-"""A learner's answers, solved exercises and panel settings, kept in one file beside her notebooks.
+"""A learner's answers, exercises, code and panel settings, kept in one file beside her notebooks.
 
 docs/install.md gives the format. Trouble with the file is never an error: it becomes `Progress.note`.
 """
@@ -6,18 +6,15 @@ docs/install.md gives the format. Trouble with the file is never an error: it be
 import json
 import os
 import stat
+import sys
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-from IPython import get_ipython
-
-from qlib.data.writing import whole_or_nothing
-
 FILE_NAME = "qlib-progress.json"
-VERSION = 1
-SECTIONS = ("predictions", "exercises", "panels")
+VERSION = 2
+CODE_SECTIONS = ("attempts", "solutions", "stopped")  # her code: last checked, last right, last interrupted
+SECTIONS = ("predictions", "exercises", "panels", *CODE_SECTIONS)
 MOST_PANELS = 200  # each edit of a panel's cell leaves an entry behind
 LOCK_SECONDS = 3
 
@@ -36,6 +33,8 @@ def _parse(content: bytes) -> dict[str, Any]:
         raise damaged
     if record["version"] > VERSION:
         raise ValueError(f"{FILE_NAME} was written by a newer kit. Upgrade this one.")
+    if record["version"] == 1:
+        record = {section: {} for section in CODE_SECTIONS} | record | {"version": VERSION}
     if not all(isinstance(record.get(section), dict) for section in SECTIONS):
         raise damaged
     return record
@@ -97,6 +96,11 @@ class Progress:
         return record
 
     def _write(self, path: Path) -> None:
+        # Imported here, since a web page has no file to write, and only NumPy.
+        from filelock import FileLock
+
+        from qlib.data.writing import whole_or_nothing
+
         # Replacing a file would succeed even if it is read-only.
         if path.exists() and not path.stat().st_mode & stat.S_IWUSR:
             raise ValueError(f"{FILE_NAME} is read-only.")
@@ -112,10 +116,15 @@ class Progress:
         self.note = f"Your progress is not being kept: {cause}"
 
 
+def notebook_shell() -> Any:
+    """IPython's shell if this is a notebook's kernel, and otherwise None."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return shell if hasattr(shell, "kernel") else None
+
+
 @cache
 def learner() -> Progress:
     """This process's progress. It has a file only in a notebook, and only unless QLIB_PROGRESS=off."""
-    in_notebook = hasattr(get_ipython(), "kernel")
-    if not in_notebook or os.environ.get("QLIB_PROGRESS") == "off":
+    if not notebook_shell() or os.environ.get("QLIB_PROGRESS") == "off":
         return Progress(None)
     return Progress(Path.cwd())

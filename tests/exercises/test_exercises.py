@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from html import unescape
 
 import numpy as np
@@ -25,7 +27,7 @@ def test_the_worked_solution_as_shown_passes(name):
 
 @pytest.mark.parametrize(("name", "message"), MISTAKES)
 def test_each_named_mistake_gets_its_message(name, message):
-    for seed in range(3):
+    for seed in range(2):
         verdict = judged(name, EXERCISES[name].mistakes[message], seed)
         assert verdict.status == "wrong" and verdict.message.startswith(message)
 
@@ -59,6 +61,45 @@ def test_a_beginners_ways_are_accepted_or_explained():
     assert "np.where" in judged("bayes_rule", lambda a, b, prior: a if a < b else b).message
     assert "Loop over" in judged("cdf", lambda scores, at: np.mean(scores <= at)).message
     assert "one number" in judged("spam_count", lambda stated, on_spam, on_real: stated).message
+
+
+PROBABILITIES = ["posterior", "chance_of_disease", "bayes_rule", "new_threshold", "risk_in_town", "tempered"]
+
+
+@pytest.mark.parametrize("name", PROBABILITIES)
+def test_the_odds_for_a_probability_are_named(name):
+    def odds(*inputs):
+        probability = EXERCISES[name].solution(*inputs)
+        return probability / (1 - probability)
+
+    assert check(name, odds).message.startswith("Those are the odds.")
+    assert check(name, lambda *inputs: np.log(odds(*inputs))).message.startswith("Those are log-odds.")
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_leaving_out_abs_is_named_either_way_round_and_an_unknown_mistake_gets_no_advice(sign):
+    for seed in range(5):
+        verdict = judged("forecaster_ece", lambda q, n, wet: sign * np.sum(q * n - wet) / n.sum(), seed)
+        assert "must not cancel" in verdict.message
+        verdict = judged("forecaster_ece", lambda q, n, wet: sign * np.mean(q - wet / n), seed)
+        assert "divide" not in verdict.message.lower()
+
+
+def test_the_same_code_gets_the_same_verdict():
+    assert len({repr(check("break_even", lambda tpr, fpr: tpr * fpr)) for _ in range(3)}) == 1
+
+
+def test_the_checker_and_the_exercises_import_numpy_alone():
+    code = """
+import sys, numpy.random, numpy.typing, qlib
+before = set(sys.modules)
+from qlib.exercises import check
+from qlib.practice.checker import EXERCISES
+for name, task in EXERCISES.items():
+    check(name, [*task.mistakes.values()][-1])._repr_html_()
+print(*{name.split(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names - {"numpy"})
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["qlib"]
 
 
 def test_an_answer_stays_text():

@@ -88,6 +88,7 @@ def right(s, t, f):
         ("both", lambda a, b: (a / (a + b), a + b), "all are right but number 2"),
         ("share", lambda scores: np.sum(scores > 0) / 2, "between 0 and 1"),
         ("both", lambda a, b: a * b, "return a, b"),
+        ("logit", lambda q: np.sum(q), "We want 4 numbers, and you return 1. With"),
     ],
 )
 def test_a_common_mistake_is_named(name, attempt, says):
@@ -158,12 +159,11 @@ def test_her_function_runs_untraced():
     assert tracers == {sys.gettrace()}
 
 
-def test_the_stop_button_gets_through_with_a_word_on_loops():
+def test_the_stop_button_gets_a_short_verdict_with_a_word_on_loops():
     def stopped(s, t, f):
         raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt, match="never end"):
-        judged("undo", stopped)
+    assert repr(judged("undo", stopped)).startswith("stopped: Your function was still running. Does a loop")
 
 
 def test_only_the_start_of_much_printing_is_kept():

@@ -16,12 +16,14 @@ from qlib.practice.course_map import CourseMap
 from qlib.practice.predictions import questions
 from qlib.practice.progress import FILE_NAME, Progress
 
+NEW_IN_2 = {"version": 2, "attempts": {}, "solutions": {}, "stopped": {}}
+
 
 def test_the_file_has_its_version_and_outlives_the_kernel(tmp_path):
     Progress(tmp_path).put("predictions", "undo", "30%")
     assert Progress(tmp_path).get("predictions", "undo") == "30%"
-    expected = {"version": 1, "latest": "undo", "predictions": {"undo": "30%"}, "exercises": {}, "panels": {}}
-    assert json.loads((tmp_path / FILE_NAME).read_text()) == expected
+    expected = {"latest": "undo", "predictions": {"undo": "30%"}, "exercises": {}, "panels": {}}
+    assert json.loads((tmp_path / FILE_NAME).read_text()) == expected | NEW_IN_2
 
 
 def test_a_file_of_format_1_opens_whole(tmp_path):
@@ -35,10 +37,10 @@ def test_a_file_of_format_1_opens_whole(tmp_path):
     }
     (tmp_path / FILE_NAME).write_text(json.dumps(stored))
     hers = Progress(tmp_path)
-    assert hers.read() == stored and repr(CourseMap(hers)).startswith("Go on with 00")
+    assert hers.read() == stored | NEW_IN_2 and repr(CourseMap(hers)).startswith("Go on with 00")
     hers.put("exercises", "cdf", "solved")
     solved = {"rates": "solved", "cdf": "solved"}
-    assert Progress(tmp_path).read() == stored | {"latest": "cdf", "exercises": solved}
+    assert Progress(tmp_path).read() == stored | NEW_IN_2 | {"latest": "cdf", "exercises": solved}
 
 
 def test_open_lessons_keep_each_others_entries(tmp_path):
@@ -59,7 +61,7 @@ def test_open_lessons_keep_each_others_entries(tmp_path):
         (b"\xff\x00{", "damaged"),
         (b"[1]", "damaged"),
         (b'{"version": 1, "predictions": [], "exercises": {}, "panels": {}}', "damaged"),
-        (b'{"version": 2}', "newer kit"),
+        (b'{"version": 3}', "newer kit"),
     ],
 )
 def test_a_file_that_cannot_be_read_is_left_alone_and_costs_a_note(content, cause, tmp_path):
@@ -101,7 +103,7 @@ def test_only_the_newest_panels_are_kept(tmp_path, monkeypatch):
 
 def finish(hers, lesson):
     for name in lesson.predictions:
-        hers.put("predictions", name, "an answer")
+        hers.put("predictions", name, questions()[name]["choices"][0][0])
     for name in lesson.exercises:
         hers.put("exercises", name, "solved")
 
@@ -148,6 +150,43 @@ def test_the_map_reads_her_own_copy_and_survives_a_damaged_one(tmp_path):
     shown = CourseMap(Progress(tmp_path))
     assert shown.lessons[0].exercises == ["cdf"] and "&lt;b&gt;Mine" in shown._repr_html_()
     assert shown.lessons[1].title.startswith("01")
+
+
+@pytest.mark.parametrize(
+    ("answer", "counts"), [("It counts well at the training prevalence", False), ("About 25 points", True)]
+)
+def test_an_old_answer_counts_only_for_the_question_that_offered_it(answer, counts, monkeypatch):
+    hers = Progress(None)
+    hers.put("predictions", "hidden", answer)
+    assert ("training-share" in CourseMap(hers).record["predictions"]) == counts
+    monkeypatch.setattr("qlib.practice.asking.learner", lambda: hers)
+    for name in ("hidden", "training-share"):
+        assert ("Your answer:" in exercises.predict(name)._repr_mimebundle_()[0]["text/html"]) == counts
+
+
+def test_her_code_can_be_had_back_and_a_stopped_loop_is_not_entered_again(tmp_path, monkeypatch):
+    def cell(body):
+        return f'def break_even(tpr, fpr):\n    {body}\n\n\ncheck("break_even", break_even)'
+
+    right = "return fpr / (1 - tpr + fpr)  # <mine>"
+    # The second visit to this loop would end in an error.
+    loop = "open('entered', 'x')\n    os.kill(os.getpid(), signal.SIGINT)\n    while True: pass"
+    cells = [
+        "import os, signal\nfrom qlib.exercises import check, course_map",
+        cell(right),
+        cell("return tpr"),
+    ]
+    cells += [cell("..."), "course_map()", cell(loop), cell(loop)]
+    monkeypatch.setenv("QLIB_PROGRESS", "")
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    solved, wrong, blank, shown_map, *stops = [
+        BeautifulSoup(one.outputs[0].data["text/html"], "html.parser").text for one in notebook.cells[1:]
+    ]
+    assert "Your code" not in solved and right in wrong and "last checked" not in wrong
+    assert all(right in text and "return tpr" in text for text in (blank, shown_map))
+    assert stops[0] == stops[1] and stops[0].startswith("Stopped.")
+    assert Progress(tmp_path).get("solutions", "break_even") == f"def break_even(tpr, fpr):\n    {right}"
 
 
 PANEL = "panel = explore.live(lambda ax, n: f'n is {n}', n=(0, 10, 1)).set(n=2); panel"

@@ -1,4 +1,4 @@
-"""Try an attempt on fresh inputs, and reach a verdict."""
+"""Try an attempt on random inputs, and reach a verdict."""
 
 import warnings
 from collections.abc import Callable
@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from qlib._checks.arrays import pick
 from qlib.practice.checker.defining import EXERCISES, Exercise, takes
 from qlib.practice.checker.errors import explain, is_unfinished
+from qlib.practice.checker.keeping import her_code, keep
 from qlib.practice.checker.mistakes import likely_mistakes
 from qlib.practice.checker.running import Trial, is_untouched, run_trial
 from qlib.practice.checker.values import as_numbers, brief, named, same
@@ -18,7 +18,9 @@ from qlib.practice.progress import learner
 
 TRIALS = 60
 MORE_TRIALS = 240  # for an attempt that has passed those, since some mistakes seldom show
-NOT_ATTEMPTED = "Replace the ... with your code, and run the cell again."
+SEED = 0  # so that the same code always gets the same verdict
+NOT_ATTEMPTED = "Replace the ... with your code, and check it again."
+STOPPED = "Your function was still running. Does a loop in it never end? Change the code, and check it again."
 
 
 def _draw_case(task: Exercise, rng: np.random.Generator) -> tuple[tuple, Any]:
@@ -64,6 +66,8 @@ def _judge_trials(task: Exercise, attempt: Callable, trials: list[Trial]) -> tup
     """The status, the message, and the trial that it is about."""
     first = trials[0]
     last = trials[-1]
+    if isinstance(last.error, KeyboardInterrupt):
+        return "stopped", STOPPED, last
     if _has_a_gap(first.got) or (last.error is not None and is_unfinished(last.error)):
         return "not attempted", NOT_ATTEMPTED, last
     if last.error is not None:
@@ -76,7 +80,7 @@ def _judge_trials(task: Exercise, attempt: Callable, trials: list[Trial]) -> tup
         return "wrong", "Your function gives nothing back. End it with a return line.", first
     misses = [trial for trial in trials if not same(trial.got, trial.wanted)]
     if not misses:
-        return "right", f"It agrees with ours on {len(trials)} fresh inputs.", first
+        return "right", f"It agrees with ours on {len(trials)} random inputs.", first
     miss = next(filter(_is_plain_to_see, misses), misses[0])
     mistake = next(likely_mistakes(task, trials, miss), "")
     inputs = named(task.input_names, miss.inputs)
@@ -85,7 +89,7 @@ def _judge_trials(task: Exercise, attempt: Callable, trials: list[Trial]) -> tup
 
 
 def _judge(name: str, attempt: Callable, rng: np.random.Generator) -> Verdict:
-    task = pick(EXERCISES, name, "exercise")
+    task = EXERCISES[name]
     if not callable(attempt):
         advice = f'Give check the function itself, with no brackets after it: `check("{name}", {name})`.'
         return Verdict("wrong", advice, task)
@@ -105,15 +109,19 @@ def _judge(name: str, attempt: Callable, rng: np.random.Generator) -> Verdict:
 def check(name: str, attempt: Callable, rng: np.random.Generator | None = None) -> Verdict:
     """Judge `attempt` at the exercise `name`. Its errors go into the verdict, so that Run All carries on.
 
-    There is no time limit: a loop that never ends is stopped with Jupyter's own ■ button.
+    There is no time limit: a loop that never ends is stopped with Jupyter's own ■ button. Code that was
+    stopped is not run again until she changes it, so that waking a lesson does not enter the loop.
     """
     if not isinstance(name, str):
         raise ValueError('The exercise\'s name comes first, in quotation marks: check("cdf", cdf).')
-    with warnings.catch_warnings(action="ignore"):
-        verdict = _judge(name, attempt, rng or np.random.default_rng())
-    if verdict.status == "right":
-        progress = learner()
-        progress.put("exercises", name, "solved")
-        verdict = verdict._replace(note=progress.note)
+    if name not in EXERCISES:
+        raise ValueError(f"Unknown exercise {name!r}. Choose from: {', '.join(EXERCISES)}.")
+    code = her_code(attempt)
+    if code == learner().get("stopped", name):
+        verdict = Verdict("stopped", STOPPED, EXERCISES[name])
+    else:
+        with warnings.catch_warnings(action="ignore"):
+            verdict = _judge(name, attempt, rng or np.random.default_rng(SEED))
+    verdict = keep(name, code, verdict)
     see_that_it_shows(verdict)
     return verdict

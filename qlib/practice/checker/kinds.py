@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Iterator
 
 from qlib.practice.checker.running import Trial
-from qlib.practice.checker.values import as_numbers
+from qlib.practice.checker.values import as_numbers, same
 
 
 def wrong_kind(miss: Trial) -> Iterator[str]:
@@ -32,11 +32,11 @@ def wrong_kind(miss: Trial) -> Iterator[str]:
         yield "You return an array, where one number is wanted: is a sum or mean missing?"
     elif hers.size == 1 and isinstance(miss.wanted, tuple):
         yield f"You return one number, where {len(wanted)} are wanted. Put commas between them: return a, b."
-    elif hers.size == 1:
-        yield f"You return one number, where {wanted.size} are wanted. Is a return inside a loop?"
+    elif hers.size == 1 and same(hers.item(), wanted.flat[0]):
+        yield f"You return only the first of {wanted.size} numbers. Is a return inside a loop?"
     elif hers.size == wanted.size:
         yield "You have the right number of values, but not grouped as ours are."
     elif hers.ndim > wanted.ndim:
         yield "You return arrays, where single numbers are wanted: is a sum or mean missing?"
     else:
-        yield f"You return {hers.size} numbers, where {wanted.size} are wanted."
+        yield f"We want {wanted.size} numbers, and you return {hers.size}."

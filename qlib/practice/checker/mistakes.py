@@ -23,6 +23,9 @@ SLIPS: list[tuple[str, Callable[..., Any]]] = [
     ("The sign is reversed. Is a subtraction the wrong way round?", lambda right: -right),
     ("You return 1 minus the answer. Is a sign or a comparison reversed?", lambda right: 1 - right),
     ("You return 1 divided by the answer. Is a fraction upside down?", lambda right: 1 / right),
+    ("Those are the odds. A probability is odds / (1 + odds).", lambda right: right / (1 - right)),
+    ("Those are the odds against. A probability is then 1 / (1 + odds).", lambda right: (1 - right) / right),
+    ("Those are log-odds. A probability is 1 / (1 + np.exp(-x)).", lambda right: np.log(right / (1 - right))),
     ("The sign matters here, and yours is lost. Leave out the abs.", np.abs),
     ("You have the right values, in the opposite order.", lambda right: right[::-1]),
     (WRONG_LOG, lambda right: right * np.log(2)),
@@ -90,7 +93,7 @@ def _not_finite(miss: Trial) -> Iterator[str]:
 
 
 def _clues(trials: list[Trial], miss: Trial) -> Iterator[str]:
-    """What can still be said when the mistake itself is unknown."""
+    """What can still be said when the mistake itself is unknown: facts, and no guess at their cause."""
 
     def lies_in_0_to_1(value: Any) -> bool:
         return same(np.clip(value, 0, 1), value)
@@ -109,22 +112,18 @@ def _clues(trials: list[Trial], miss: Trial) -> Iterator[str]:
     hers = as_numbers(miss.got)
     is_a_share = _always(trials, lambda trial: lies_in_0_to_1(trial.wanted))
     if is_a_share and hers is not None and not lies_in_0_to_1(hers):
-        yield "The answer lies between 0 and 1, and yours does not. Check what you divide by."
+        yield "The answer lies between 0 and 1, and yours does not."
 
 
 def likely_mistakes(task: Exercise, trials: list[Trial], miss: Trial) -> Iterator[str]:
     """What fits her answers, the most particular first."""
-    named = (message for message, mistake in task.mistakes.items() if _acts_like(mistake, trials))
-    never_varies = _always(trials, lambda trial: same(trial.got, trials[0].got))
-    if not never_varies:
-        yield from named
-    yield from wrong_kind(miss)
-    if never_varies:  # many mistakes end in the same constant, so none can be singled out
-        yield from (
-            f"{message} That is one way to get the same answer every time, as you do." for message in named
-        )
+    if _always(trials, lambda trial: same(trial.got, trials[0].got)):
+        # Many mistakes end in the same constant, so none can be singled out.
+        yield from wrong_kind(miss)
         yield from _not_finite(miss)
         yield "Your function gives the same answer whatever its inputs are."
+    yield from (message for message, mistake in task.mistakes.items() if _acts_like(mistake, trials))
+    yield from wrong_kind(miss)
     yield from _unclipped(trials)
     yield from _slips(trials)
     yield from _clues(trials, miss)

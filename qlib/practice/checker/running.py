@@ -1,5 +1,6 @@
 """Call a learner's function once, keeping what it prints."""
 
+import builtins
 import dis
 import inspect
 import io
@@ -7,7 +8,6 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from copy import deepcopy
 from typing import Any, NamedTuple, NoReturn
-from unittest.mock import patch
 
 MOST_PRINTED = 1500  # characters
 
@@ -20,7 +20,7 @@ class Trial(NamedTuple):
     error: BaseException | None
 
 
-class _FirstWords(io.StringIO):
+class FirstWords(io.StringIO):
     def write(self, text: str) -> int:
         room = MOST_PRINTED - self.tell()
         if room > 0:
@@ -34,16 +34,17 @@ def _refuse_input(*_: object) -> NoReturn:
 
 
 def run_trial(attempt: Callable, inputs: tuple, wanted: Any) -> Trial:
-    printed = _FirstWords()
+    printed = FirstWords()
     her_inputs = deepcopy(inputs)
+    real_input = builtins.input
+    builtins.input = _refuse_input
     try:
-        with redirect_stdout(printed), patch("builtins.input", _refuse_input):
+        with redirect_stdout(printed):
             got = attempt(*her_inputs)
-    except KeyboardInterrupt as stop:
-        stop.add_note("Your function was still running. Does a loop in it never end?")
-        raise
-    except (Exception, SystemExit) as error:
+    except (Exception, SystemExit, KeyboardInterrupt) as error:
         return Trial(inputs, wanted, None, printed.getvalue(), error)
+    finally:
+        builtins.input = real_input
     return Trial(inputs, wanted, got, printed.getvalue(), None)
 
 
