@@ -50,13 +50,13 @@ def _crossing_cdfs(rng: np.random.Generator) -> tuple[Array, Array]:
         "np.diff(x) gives the widths. Multiply them by heights[:-1], which leaves out the last, and add up.",
     ],
     {
-        "Areas on the two sides cancelled: take abs() of each gap.": lambda x, y: np.trapezoid(y - x, x),
-        "Areas above and below cancelled: take abs() of each gap.": lambda x, y: np.trapezoid(x - y, x),
+        "Areas on the two sides cancelled: take abs() of each height.": lambda x, y: np.trapezoid(y - x, x),
+        "Areas above and below cancelled: take abs() of each height.": lambda x, y: np.trapezoid(x - y, x),
         "Take abs() before you add up, or the two sides cancel.": lambda x, y: abs(np.trapezoid(y - x, x)),
         "Those are the heights alone: multiply each by its strip's width.": lambda x, y: np.sum(abs(y - x)),
         "A strip's width is the step to the next x, not x itself.": lambda x, y: np.sum(x * abs(y - x)),
-        "That is the largest gap, the KS statistic.": lambda x, y: np.max(abs(y - x)),
-        "The points are unevenly spaced: weight each gap by its width.": lambda x, y: np.mean(abs(y - x)),
+        "That is the largest distance, the KS statistic.": lambda x, y: np.max(abs(y - x)),
+        "The points are unevenly spaced: weight each height by its width.": lambda x, y: np.mean(abs(y - x)),
         "That is the area under the curve, not between it and the diagonal.": lambda x, y: np.trapezoid(y, x),
     },
 )
@@ -82,7 +82,7 @@ def _three_nets(rng: np.random.Generator) -> tuple[Array, Array, Array]:
     {
         "Even the young have a length: subtract their mean first.": lambda a, y, c: c.mean() / a.mean(),
         "Use means, not sums.": lambda a, y, c: np.divide(c.sum() - y.sum(), a.sum() - y.sum()),
-        "Divide by the gap between the two classes' means.": lambda a, y, c: (c.mean() - y.mean()) / a.mean(),
+        "Divide by the difference of the classes' means.": lambda a, y, c: (c.mean() - y.mean()) / a.mean(),
     },
 )
 def share_of_adults(adults: Array, young: Array, catch: Array) -> float:

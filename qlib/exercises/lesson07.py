@@ -38,32 +38,28 @@ def bayes_rule(positive_density: Array, negative_density: Array, prior: float) -
     return positive / (positive + negative)
 
 
-def _cost(blocked: Array, q: Array, lost_mail: float, nuisance: float) -> float:
-    return np.sum(np.where(blocked, (1 - q) * lost_mail, q * nuisance))
-
-
-def _an_inbox(rng: np.random.Generator) -> tuple[Array, int, int]:
-    q = rng.permutation([0.99, *rng.choice([0.05, 0.3, 0.6, 0.8, 0.9], 3)])
-    return q, int(rng.integers(5, 51)), int(rng.integers(1, 4))
+def _a_diary(rng: np.random.Generator) -> tuple[Array, Array, Array]:
+    stated = np.sort(rng.choice(np.arange(1, 10), 3, replace=False)) / 10
+    days = 10 * rng.integers(1, 6, 3)
+    return stated, days, rng.binomial(days, some_shares(rng, 3))
 
 
 @exercise(
-    _an_inbox,
+    _a_diary,
     [
-        "Blocking is a mistake with probability 1 - q, and letting through with probability q.",
-        "Work out both costs for every message. np.minimum (not np.min) picks the smaller of each pair.",
+        "`wet / days` is how often it really rained, for each announcement.",
+        "Take each error without its sign, and average them with `days` as the weights.",
     ],
     {
-        "You block above 50%. Let the two costs decide.": lambda q, *costs: _cost(q > 0.5, q, *costs),
-        "The costs have changed places: q is the chance of spam.": lambda q, a, b: expected_cost(q, b, a),
-        "Here a false alarm is a lost message, so block above lost_mail / (lost_mail + nuisance).": (
-            lambda q, lost, nuisance: _cost(q > nuisance / (lost + nuisance), q, lost, nuisance)
-        ),
-        "Choose for each message, not once for all.": lambda q, a, b: min(sum((1 - q) * a), sum(q * b)),
-        "Weight each cost by the chance of paying.": lambda q, a, b: np.sum(np.where(q > a / (a + b), a, b)),
+        "Weight each error by its number of days.": lambda q, days, wet: np.mean(abs(q - wet / days)),
+        "Errors must not cancel: use abs.": lambda q, days, wet: np.sum(q * days - wet) / days.sum(),
+        "Errors above and below must not cancel: use abs.": lambda q, n, wet: np.sum(wet - q * n) / n.sum(),
+        "Take abs before you add up, or errors cancel.": lambda q, n, wet: abs(np.sum(q * n - wet)) / n.sum(),
+        "Divide by the total number of days.": lambda q, days, wet: np.sum(abs(q * days - wet)),
+        "Use abs, not the square.": lambda q, days, wet: np.average((q - wet / days) ** 2, weights=days),
+        "`wet` is a count: divide it by `days`.": lambda q, days, wet: forecaster_ece(q, days, wet * days),
     },
 )
-def expected_cost(q: Array, lost_mail: float, nuisance: float) -> float:
-    if_blocked = (1 - q) * lost_mail
-    if_let_through = q * nuisance
-    return np.sum(np.minimum(if_blocked, if_let_through))
+def forecaster_ece(stated: Array, days: Array, wet: Array) -> float:
+    errors = abs(stated - wet / days)
+    return np.sum(days * errors) / np.sum(days)

@@ -30,11 +30,11 @@ prediction(
 @exercise(
     lambda rng: tuple(some_shares(rng, 2)),
     [
-        "Restate q = 0.5 backwards: weight it by old / new, and 1 - q by (1 - old) / (1 - new).",
+        "Correct q = 0.5 backwards: weight it by old / new, and 1 - q by (1 - old) / (1 - new).",
         "Then divide the first weight by the sum of both.",
     ],
     {
-        "That restates 50% forwards. Go backwards, from new to old.": lambda o, n: new_threshold(n, o),
+        "That corrects 50% forwards. Go backwards, from new to old.": lambda o, n: new_threshold(n, o),
         "A prevalence scales a probability's odds. It is not added to it.": lambda o, n: 0.5 + o - n,
         "Weight the negatives too, and then divide by the sum.": lambda o, n: 0.5 * o / n,
         "That holds only when the old prevalence is 0.5.": lambda o, n: 1 - n,

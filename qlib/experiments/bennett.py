@@ -9,12 +9,12 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from qlib import calibrate
-from qlib._checks.arrays import Array, pick, quietly
+from qlib._checks.arrays import Array, as_fractions, pick, quietly
 from qlib._checks.sparse_counts import document_lengths
 from qlib.data.corpora import Task, load_task, reuters_topics
 from qlib.data.own import NumberTask
 from qlib.experiments.busy import slow
-from qlib.experiments.sampling import log_odds_of_numbers
+from qlib.experiments.sampling import Batch, log_odds_of_numbers
 from qlib.learners import bi_normal_separation
 from qlib.metrics import f1, log_loss, mse
 from qlib.naive_bayes import NaiveBayes, posterior
@@ -27,6 +27,19 @@ class LogOdds(NamedTuple):
     test_labels: Array
     train_lengths: Array  # words that naive Bayes read
     test_lengths: Array
+
+    def batch_rows(self, prevalence: float) -> Array:
+        """Places in `test`. Batches are nested, and as large as the smaller class can fill."""
+        order = np.random.default_rng(0).permutation(len(self.test))
+        positives, negatives = order[self.test_labels[order]], order[~self.test_labels[order]]
+        size = min(len(positives), len(negatives))
+        wanted = round(size * float(as_fractions(prevalence, "prevalence")))
+        return np.concatenate([positives[:wanted], negatives[: size - wanted]])
+
+    def batch(self, prevalence: float) -> Batch:
+        """Test documents, mixed to order."""
+        rows = self.batch_rows(prevalence)
+        return Batch(self.test[rows], self.test_labels[rows])
 
 
 @lru_cache(maxsize=2)

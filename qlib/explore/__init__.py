@@ -19,10 +19,10 @@ from qlib.explore.later_methods import leaderboard, threshold_sweep
 from qlib.explore.lesson00 import first_look
 from qlib.explore.lesson01 import drift, fooled, threshold, training_mix
 from qlib.explore.lesson02 import correction, rare_class, wobble
-from qlib.explore.lesson03 import mixture
+from qlib.explore.lesson03 import mixture, mixture_fit
 from qlib.explore.lesson04 import forman_results, hand_labelling
 from qlib.explore.lesson05 import read_a_story, repeated_words, saturation, word_pushes
-from qlib.explore.lesson06 import calibration, sigmoid_by_hand, topics
+from qlib.explore.lesson06 import before_and_after, calibration, sigmoid_by_hand, topics
 from qlib.explore.lesson07 import calibrators, costs, rare_topics
 from qlib.explore.lesson08 import em_steps, prior_shift
 from qlib.explore.lesson09 import bootstrap, changed_negatives, error_bars, many_intervals

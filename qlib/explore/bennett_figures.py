@@ -8,7 +8,7 @@ from qlib.data.corpora import Task
 from qlib.experiments.bennett import LogOdds, log_odds
 from qlib.explore import Panel, label, live
 from qlib.explore.common import as_task, task_choice
-from qlib.explore.lesson06 import before_and_after
+from qlib.explore.lesson06 import reliability_before_and_after
 from qlib.explore.plots import calibration as plots
 from qlib.naive_bayes import posterior
 from qlib.panels.style import GREEN, RED
@@ -38,7 +38,7 @@ def _the_paper(reported: dict[str, str], topics: list[str]) -> str:
 
 def _posteriors(ax: Axes, title: str, odds: LogOdds) -> str:
     p = posterior(odds.test)
-    plots.posteriors(ax, title, p, odds.test_labels)
+    plots.by_class(ax, title, plots.STATED._replace(low=0, high=1), p, odds.test_labels, bins=10)
     return f"{np.mean(abs(p - 0.5) > 0.49):.0%} of the posteriors lie outside 1% to 99%"
 
 
@@ -93,7 +93,7 @@ def _reliability(number: int, topic: str | Task) -> Panel:
     def draw(left: Axes, right: Axes, task: str | Task) -> str:
         task = as_task(task)
         shown = {"earn": 5, "corn": 6}.get(task.name, number)
-        ours = before_and_after(left, right, log_odds(task), "reliability", _title(shown, task.name))
+        ours = reliability_before_and_after(left, right, log_odds(task), _title(shown, task.name), "MSE")
         return f"Ours: {ours} {_the_paper(REPORTED[shown], [task.name])}"
 
     panel = live(draw, widths=(1, 1), task=task_choice(topic))

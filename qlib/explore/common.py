@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from html import escape
 from typing import Any
 
+from matplotlib.axes import Axes
 from traitlets import dlink
 
 from qlib.data.corpora import Task, load_task, reuters_topics, synthetic_task
 from qlib.experiments.sampling import Scores, set_aside, train
-from qlib.explore import Panel, controls, live
+from qlib.explore import Panel, Scale, controls, frame, live
 
 COUNTING_TASKS = ("subjectivity", "acq", "money-fx", "earn", "synthetic")
 
@@ -28,6 +29,12 @@ def first_classifier(task: str | Task) -> Scores:
 def excerpt(text: str, most: int) -> str:
     """The first `most` characters of a document, as a quotation in HTML."""
     return f"“{escape(text[:most])}{'…' if len(text) > most else ''}”"
+
+
+def leave_for_text(ax: Axes) -> None:
+    """An empty plot, for `Reading(beside=True)` to lie over."""
+    frame(ax, "", Scale("", ticks=()), Scale("", ticks=()))
+    ax.set_axis_off()
 
 
 def task_choice(task: str | Task, among: Sequence[str] | None = None, label: str = "Task") -> Any:

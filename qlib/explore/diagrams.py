@@ -10,9 +10,10 @@ from qlib._checks.arrays import pick
 from qlib.data.corpora import Task
 from qlib.experiments.forman import PREVALENCES
 from qlib.explore import Panel, Scale, frame, label, live, marks
-from qlib.explore.common import as_task
+from qlib.explore.common import as_task, first_classifier
 from qlib.explore.lesson01 import readable_batch
-from qlib.panels.style import GREEN, INK, NEGATIVE, POSITIVE
+from qlib.explore.plots.counting import SCORE
+from qlib.panels.style import GREEN, INK, NEGATIVE, PALE, POSITIVE
 from qlib.quantify.mixture import cdf, mix
 
 # Lesson 03's table by hand.
@@ -25,43 +26,54 @@ COLUMNS = np.array([3, 5, 7])
 SHARE = Scale("share at or below", -0.05, 1.08, ticks=(0, 0.2, 0.4, 0.6, 0.8, 1))
 
 
-def _confusion_matrix(task: Task, ax: Axes) -> str:
+def _confusion_matrix(task: Task, matrix: Axes, rates: Axes) -> str:
     (scores, labels), _ = readable_batch(task)
-    columns = Scale("", -0.5, 2.8, ticks={0: "flagged", 1: "not flagged"})
-    rows = Scale("", 1.5, -0.5, ticks={0: "positive", 1: "negative"})
-    frame(ax, f"The confusion matrix of {len(labels)} items", columns, rows)
+    rows = Scale("", 1.5, -0.5, ticks={0: "pos.", 1: "neg."})
+    frame(matrix, "The confusion matrix", Scale("", -0.5, 1.5, ticks={0: "flagged", 1: "not flagged"}), rows)
+    frame(rates, "The share of each row that is flagged", Scale.percent(""), rows._replace(ticks=()))
     sentences = []
     for row, members, name, rate, colour, cell_names in [
-        (0, labels, "positives", "TPR", POSITIVE, ("true positives", "false negatives (misses)")),
-        (1, ~labels, "negatives", "FPR", NEGATIVE, ("false positives (alarms)", "true negatives")),
+        (0, labels, "positives", "TPR", POSITIVE, ("true positives", "misses")),
+        (1, ~labels, "negatives", "FPR", NEGATIVE, ("false alarms", "true negatives")),
     ]:
         flagged, total = np.sum(scores[members] > 0), members.sum()
-        ax.bar([0, 1], 0.94, 0.98, bottom=row - 0.47, fill=False, edgecolor=colour, linewidth=2)
+        matrix.bar([0, 1], 0.94, 0.98, bottom=row - 0.47, fill=False, edgecolor=colour, linewidth=2)
         for column, count in enumerate([flagged, total - flagged]):
-            label(ax, column, row - 0.12, str(count), colour, size=20)
-            label(ax, column, row + 0.22, cell_names[column], colour)
-        working = f"→ {rate} = {flagged} ÷ {total} = {flagged / total:.2f}"
-        label(ax, 1.55, row, working, colour, "left center", 15)
+            label(matrix, column, row - 0.12, str(count), colour, size=20)
+            label(matrix, column, row + 0.22, cell_names[column], colour)
+        rates.barh(row + 0.15, [1, flagged / total], 0.3, color=[PALE, colour])
+        label(
+            rates,
+            0,
+            row - 0.2,
+            f"{rate} = {flagged} ÷ {total} = {flagged / total:.2f}",
+            colour,
+            "left center",
+            15,
+        )
         sentences.append(f"{flagged} of the {total} {name}")
     return f"It flags {', and '.join(sentences)}."
 
 
-def _cross_validation(ax: Axes) -> str:
-    rounds = {fold: f"round {fold + 1}" for fold in range(5)}
-    rows = Scale("", 6.1, -0.6, ticks=rounds | {5.6: "scores"})
-    frame(ax, "Cross-validation, drawn with 20 items and 5 folds", Scale("", -1, 28, ticks=()), rows)
+def _cross_validation(task: Task, folds: Axes, scored: Axes) -> str:
+    trained = first_classifier(task)
+    rounds = Scale("round", 5.9, 0.4, ticks=range(1, 6))
+    frame(folds, "Train on ○, and score ●", Scale("20 labelled items, in 5 folds", -1, 20, ticks={}), rounds)
+    frame(scored, "The held-out scores", SCORE, rounds)
+    marks.rule(scored, 0, colour=INK)
     fold, item = np.divmod(np.arange(100), 20)  # a dot for each item in each round
     held_out = item // 4 == fold
-    ax.bar(4 * np.arange(5) + 1.5, 0.8, 4, bottom=np.arange(5) - 0.4, fill=False, edgecolor=INK, linewidth=2)
-    for side, colour in [(item % 4 < 2, POSITIVE), (item % 4 >= 2, NEGATIVE)]:
-        trains, scored = side & ~held_out, side & held_out
-        marks.dots(ax, item[trains], fold[trains], colour, markerfacecolor="none", mew=1.5)
-        marks.dots(ax, item[scored], fold[scored], colour, size=11, gid=f"scored {colour}")
-        marks.dots(ax, item[scored], np.full(scored.sum(), 5.6), colour, size=11)
-    label(ax, 20, 0, "○ train on these", INK, "left center", 13)
-    label(ax, 20, 1, "● score these", INK, "left center", 13)
-    label(ax, 20, 4.9, "TPR from the orange", POSITIVE, "left center", 13)
-    label(ax, 20, 5.6, "FPR from the blue", NEGATIVE, "left center", 13)
+    for side, scores, rate, colour, corner in [
+        (item % 4 < 2, trained.positives[:10], "TPR", POSITIVE, (1, "right bottom")),
+        (item % 4 >= 2, trained.negatives[:10], "FPR", NEGATIVE, (0, "left bottom")),
+    ]:
+        trains, hidden = side & ~held_out, side & held_out
+        marks.dots(folds, item[trains], fold[trains] + 1, colour, size=8, markerfacecolor="none", mew=1.5)
+        marks.dots(folds, item[hidden], fold[hidden] + 1, colour, size=11, gid=f"scored {colour}")
+        marks.dots(
+            scored, scores.clip(SCORE.low, SCORE.high), fold[hidden] + 0.7 + 0.2 * (item[hidden] % 4), colour
+        )
+        label(scored, corner[0], 0, f"{rate} = {np.sum(scores > 0)} ÷ 10", colour, corner[1], relative=True)
     return "Each round trains on four folds, and scores the fifth. No item is scored by a model that saw it."
 
 
@@ -73,20 +85,21 @@ def _protocol(ax: Axes) -> str:
     return "The batches are mixed to be 5%, 10%, …, 95% positive (orange), whatever the training mix was."
 
 
-def _cdf(ax: Axes) -> str:
-    frame(ax, "Three CDFs. The dots are the table's columns", Scale("score", 0, 10, ticks=range(11)), SHARE)
+def _cdf(stacks: Axes, stairs: Axes) -> str:
+    across = Scale("score", 0, 10, ticks=range(0, 11, 2))
+    frame(stacks, "The scores", across, Scale("", -0.4, 2.8, ticks=()))
+    frame(stairs, "Their CDFs", across, SHARE)
     every_score = np.arange(11)
     for column in COLUMNS:
-        marks.rule(ax, column, dashes=":")
-    for name, colour, width, name_at in [
-        ("batch", INK, 4, (4.5, 0.4)),
-        ("negatives", NEGATIVE, 2, (4, 0.6)),
-        ("positives", POSITIVE, 2, (6.5, 0.2)),
-    ]:
-        heights = cdf(TEN_STORIES[name], every_score)
-        ax.plot(every_score, heights, color=colour, linewidth=width, drawstyle="steps-post")
-        marks.dots(ax, COLUMNS, heights[COLUMNS], colour, size=11, gid=name)
-        label(ax, *name_at, name, colour, "center bottom", 13)
+        marks.rule(stairs, column, dashes=":")
+    for row, name, colour in [(2, "negatives", NEGATIVE), (1, "batch", INK), (0, "positives", POSITIVE)]:
+        scores = TEN_STORIES[name]
+        is_a_repeat = np.diff(scores, prepend=0) == 0
+        marks.dots(stacks, scores, row - 0.22 * is_a_repeat, colour, size=11)
+        label(stacks, 0, row + 0.3, name, colour, "left center")
+        heights = cdf(scores, every_score)
+        marks.line(stairs, every_score, heights, colour, 2.5, drawstyle="steps-post")
+        marks.dots(stairs, COLUMNS, heights[COLUMNS], colour, size=10, gid=name)
     return "Each CDF takes a step up at each of its scores. The batch runs about midway between the classes."
 
 
@@ -103,18 +116,18 @@ def _pp_plot(left: Axes, right: Axes) -> str:
     return "The wrong guess leaves the dots off the diagonal. With the right one, the two shares are equal."
 
 
-_DIAGRAMS: dict[str, tuple[Callable[..., str], int]] = {  # how to draw each, and on how many axes
-    "confusion-matrix": (_confusion_matrix, 1),
-    "cross-validation": (_cross_validation, 1),
-    "cdf": (_cdf, 1),
-    "pp-plot": (_pp_plot, 2),
-    "protocol": (_protocol, 1),
+_DIAGRAMS: dict[str, Callable[..., str]] = {
+    "confusion-matrix": _confusion_matrix,
+    "cross-validation": _cross_validation,
+    "cdf": _cdf,
+    "pp-plot": _pp_plot,
+    "protocol": _protocol,
 }
 
 
 def diagram(name: str, task: str | Task = "subjectivity") -> Panel:
     """A picture of the task's "confusion-matrix", "cross-validation", "cdf", "pp-plot" or "protocol"."""
-    draw, columns = pick(_DIAGRAMS, name, "diagram")
-    if draw is _confusion_matrix:
+    draw = pick(_DIAGRAMS, name, "diagram")
+    if draw in (_confusion_matrix, _cross_validation):
         draw = partial(draw, as_task(task))
-    return live(draw, widths=[1] * columns).named(name)
+    return live(draw, widths=(1,) if name == "protocol" else (1, 1)).named(name)

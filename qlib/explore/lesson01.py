@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 
 from qlib._checks.arrays import Array
 from qlib.data.corpora import Task
-from qlib.experiments.sampling import Batch, Scores, batch_rows
+from qlib.experiments.sampling import Batch, Scores, batch_rows, set_aside, train
 from qlib.explore import Panel, Reading, Scale, controls, frame, label, live, marks
-from qlib.explore.common import as_task, first_classifier, training_panel
+from qlib.explore.common import as_task, first_classifier, leave_for_text, training_panel
 from qlib.explore.plots import counting as plots
 from qlib.panels.style import GREY, INK, NEGATIVE, POSITIVE, RED
 from qlib.quantify import cdf, flagged_share
@@ -41,7 +41,7 @@ def _stacked(scores: Array) -> Array:
     """A height for each score's dot, from 1 up: the lowest at which it is clear of its neighbours."""
     heights = np.zeros(len(scores))
     for item, score in enumerate(scores):
-        taken = heights[abs(scores - score) < 0.06]
+        taken = heights[abs(scores - score) < 0.13]
         heights[item] = min(set(range(1, len(scores) + 1)) - set(taken))
     return heights
 
@@ -54,16 +54,16 @@ def _draw_threshold_and_mistakes(ax: Axes, threshold: float, labels: Array, wron
     label(ax, 0, 0, "negatives", NEGATIVE, "left bottom", relative=True)
 
 
-def _draw_fooled(task: Task, ax: Axes, threshold: float, mistake: int) -> Reading:
+def _draw_fooled(task: Task, ax: Axes, page: Axes, threshold: float, mistake: int) -> Reading:
     (scores, labels), texts = readable_batch(task)
     wrong = (scores > threshold) != labels
     heights = np.concatenate([_stacked(scores[labels]), -_stacked(scores[~labels])])
     across, up = max(abs(scores).max(), 1.5) + 0.2, abs(heights).max() + 3
     x, y = Scale("classifier's score", -across, across), Scale("", -up, up, ticks=())
-    frame(ax, f"{len(scores)} items. The solid dots are mistakes", x, y)
+    frame(ax, "The solid dots are mistakes", x, y)
+    leave_for_text(page)
     marks.rule(ax, y=0, dashes="-")
     _draw_threshold_and_mistakes(ax, threshold, labels, wrong)
-    label(ax, threshold, up, "flagged →", INK, "left top")
 
     quotes = []
     for side, colour, name, kind in [
@@ -71,28 +71,28 @@ def _draw_fooled(task: Task, ax: Axes, threshold: float, mistake: int) -> Readin
         (~labels, NEGATIVE, "False alarm", "false alarms"),
     ]:
         right, fooled = side & ~wrong, np.flatnonzero(side & wrong)
-        marks.dots(ax, scores[right], heights[right], colour, size=8, markerfacecolor="none")
-        marks.dots(ax, scores[fooled], heights[fooled], colour, size=8, gid=kind)
+        marks.dots(ax, scores[right], heights[right], colour, size=6, markerfacecolor="none")
+        marks.dots(ax, scores[fooled], heights[fooled], colour, size=6, gid=kind)
         if mistake > len(fooled):
             how_many = f"only {len(fooled)}" if len(fooled) else "none"
             quotes.append(f"<b>{name}:</b> {how_many} at this threshold.")
             continue
         worst_first = fooled[np.argsort(-abs(scores[fooled] - threshold), kind="stable")]
         item = worst_first[mistake - 1]
-        marks.dots(ax, scores[item], heights[item], RED, "s", 14, markerfacecolor="none", mew=2, gid=name)
+        marks.dots(ax, scores[item], heights[item], RED, "s", 11, markerfacecolor="none", mew=2, gid=name)
         quotes.append(f"<b>{name} (score {scores[item]:+.1f}):</b> {escape(texts[item])}")
     sentence = (
         f"At threshold {threshold:.1f} it misses {np.sum(wrong & labels)} of the {labels.sum()} positives, "
         f"and flags {np.sum(wrong & ~labels)} of the {np.sum(~labels)} negatives."
     )
-    return Reading(sentence, "<br>".join(quotes))
+    return Reading(sentence, "<br>" + "<br><br>".join(quotes), beside=True)
 
 
 def fooled(task: str | Task = "subjectivity") -> Panel:
     """Read the items that fool the classifier, the worst first, and drag its threshold through them."""
     mistake = controls.slider("Mistake", 1, 1, 15)
     cut = controls.slider("Threshold", 0, -1.5, 1.5, 0.1, ".1f")
-    panel = live(partial(_draw_fooled, as_task(task)), mistake=mistake, threshold=cut)
+    panel = live(partial(_draw_fooled, as_task(task)), widths=(1, 1), mistake=mistake, threshold=cut)
     return panel.named("fooled").drag_on(0, "threshold").offer("threshold", mistake=(1, 2, 3, 4))
 
 
@@ -137,8 +137,36 @@ def drift(task: str | Task = "subjectivity") -> Panel:
 
 
 def training_mix(task: str | Task = "subjectivity") -> Panel:
-    """`drift`, with the number of training negatives as its main control."""
-    return drift(task).named("training-mix").offer("N")
+    """More and more training negatives join the same positives. Both rates sink, and the count with them."""
+    task = as_task(task)
+    most_P, most_N = set_aside(task)
+    P = min(100, most_P)
+    sizes = sorted({min(N, most_N) for N in (25, 50, 100, 200, 400, 700, 1000)})
+    across = Scale(
+        "training negatives (log scale)", 0.85 * sizes[0], 2.2 * sizes[-1], ticks=sizes[::2], log=True
+    )
+
+    def draw(wall: Axes, lines: Axes, N: int) -> str:
+        plots.wall(wall, "The training set", [(P, POSITIVE, "positives"), (N, NEGATIVE, "negatives")], 44, 25)
+        so_far = sizes[: sizes.index(N) + 1]
+        tprs, fprs = np.transpose([true_rates(train(task, P, size)) for size in so_far])
+        counts = expected_flagged(0.5, tprs, fprs)
+        frame(lines, "On a batch that is half positive", across, Scale.percent("share flagged"))
+        plots.truth_line(lines, 0.5)
+        for shares, name, colour, width in [
+            (tprs, "TPR", POSITIVE, 2),
+            (counts, "CC", RED, 4),
+            (fprs, "FPR", NEGATIVE, 2),
+        ]:
+            marks.line(lines, so_far, shares, colour, width, marker="o", gid=name)
+            label(lines, N, shares[-1], name, colour, "left center")
+        return (
+            f"Trained on {P} positives and {N:,} negatives, it has TPR {tprs[-1]:.2f} "
+            f"and FPR {fprs[-1]:.2f}. Where the truth is 50%, expect CC to say {counts[-1]:.0%}."
+        )
+
+    negatives = controls.steps("Training N", min(100, most_N), sizes)
+    return live(draw, widths=(1, 1), N=negatives).named("training-mix").offer("N")
 
 
 def _draw_roc(left: Axes, roc: Axes, right: Axes, scores: Scores, batch: Batch, threshold: float) -> str:

@@ -13,13 +13,15 @@ from qlib.explore import Panel, Scale, controls, frame, label, live, marks
 from qlib.explore.common import first_classifier, training_panel
 from qlib.explore.lesson01 import PREVALENCES, true_rates
 from qlib.explore.plots import counting as plots
-from qlib.explore.plots.methods import curve, look
-from qlib.panels.style import INDIGO, INK, NEGATIVE, POSITIVE
+from qlib.explore.plots.methods import look
+from qlib.panels.style import INK, NEGATIVE, POSITIVE
 from qlib.quantify import adjust, adjusted_count, flagged_share
 from qlib.quantify.counting import expected_flagged
 
 RARE_SHARES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 RARE_BATCH = 100_000
+FLOOR = 0.0002  # a log axis has no zero, so its foot stands for all that is lower
+STUDIES_DRAWN = 100
 
 
 def _measured_rates(scores: Scores) -> tuple[float, float]:
@@ -29,9 +31,6 @@ def _measured_rates(scores: Scores) -> tuple[float, float]:
 def _draw_rates(ax: Axes, tpr: float, fpr: float, batch: Batch) -> None:
     where = Scale("", -0.6, 1.6, ticks={0: "cross-\nvalidated", 1: "in this\nbatch"})
     frame(ax, "The two rates", where, Scale("", -0.14, 1.14, ticks=(0, 0.5, 1)))
-    marks.segments(ax, [[0], [0]], [[fpr], [tpr]], INDIGO, 6, alpha=0.3)
-    if tpr - fpr > 0.1:  # a narrower gap has no room for its name
-        label(ax, 0, (tpr + fpr) / 2, "gap", INDIGO, "right center")
     for name, measured, side, colour, at in [
         ("TPR", tpr, batch.labels, POSITIVE, "center bottom"),
         ("FPR", fpr, ~batch.labels, NEGATIVE, "center top"),
@@ -72,27 +71,23 @@ def correction(task: str | Task = "subjectivity") -> Panel:
     return training_panel("correction", _draw_correction, task, (100, 100, 0.8), (2, 3)).offer("prevalence")
 
 
-def _draw_wobble(ax: Axes, tpr: float, fpr: float, labels: int, prevalence: float) -> str:
+def _draw_wobble(left: Axes, right: Axes, tpr: float, fpr: float, labels: int, prevalence: float) -> str:
     studies = repeat_study(tpr, fpr, labels, prevalence, np.random.default_rng(0))
-    edges = np.linspace(0, 1, 51)
-    # Every CC estimate is a whole number of 400ths, so rounding must not split those that lie on an edge.
-    piles = {method: plots.histogram(estimates + 1e-9, edges) for method, estimates in studies.items()}
-    tallest = max(pile.max() for pile in piles.values())
-    frame(ax, "2,000 repeats of one study", Scale.percent("estimate"), Scale("how often", 0, 1.2, ticks=()))
-    marks.rule(ax, prevalence, colour=INK)
-    label(ax, prevalence, 1.2, "truth", INK, "left top")
-    label(ax, 0, 1, f"TPR {tpr:.2f}, FPR {fpr:.2f}", INK, "left top", relative=True)
     sentences = []
-    for method, estimates in studies.items():
-        colour, _ = look(method)
-        heights = piles[method] / tallest
-        marks.bars(ax, edges, heights, colour, 0.55, gid=method)
-        label(ax, edges[heights.argmax()] + 0.01, heights.max(), method, colour, "center bottom", 14)
-        sentences.append(
-            f"{method} averages {estimates.mean():.0%}, give or take {100 * estimates.std():.1f} points, "
-            f"and is {100 * abs(estimates - prevalence).mean():.1f} off on average."
+    for ax, (method, estimates) in zip((left, right), studies.items(), strict=True):
+        frame(
+            ax,
+            f"{method}, in {STUDIES_DRAWN} studies",
+            Scale("study", -3, STUDIES_DRAWN + 20, ticks=(0, 50, 100)),
+            Scale.percent("estimate"),
         )
-    return " ".join(sentences)
+        marks.dots(ax, range(STUDIES_DRAWN), estimates[:STUDIES_DRAWN], *look(method), 4, gid=method)
+        plots.truth_line(ax, prevalence, "right bottom" if prevalence < 0.9 else "right top")
+        sentences.append(
+            f"{method} averages {estimates.mean():.0%}, with a standard deviation of "
+            f"{100 * estimates.std():.1f} points."
+        )
+    return f"Over {len(estimates):,} studies, {' '.join(sentences)}"
 
 
 def wobble(task: str | Task | None = None) -> Panel:
@@ -101,6 +96,7 @@ def wobble(task: str | Task | None = None) -> Panel:
     tpr, fpr = (round(20 * rate) / 20 for rate in rates)
     panel = live(
         _draw_wobble,
+        widths=(1, 1),
         tpr=controls.slider("True TPR", tpr, 0, 1, 0.05, ".2f"),
         fpr=controls.slider("True FPR", fpr, 0, 1, 0.05, ".2f"),
         labels=controls.steps("Labels a class", 200, (10, 20, 50, 100, 200, 500, 1000)),
@@ -114,34 +110,36 @@ def _as_percent(fraction: float) -> str:
 
 
 @cache
-def _relative_errors(tpr: float, fpr: float, labels: int) -> dict[str, Array]:
-    """Each method's mean absolute error as a multiple of the truth, at each of the rare prevalences."""
-    errors: dict[str, list[float]] = {"CC": [], "AC": []}
-    for p in RARE_SHARES:
-        studies = repeat_study(tpr, fpr, labels, p, np.random.default_rng(0), size=RARE_BATCH)
-        for method, estimates in studies.items():
-            errors[method].append(abs(estimates - p).mean() / p)
-    return {method: np.array(values) for method, values in errors.items()}
+def _range_of_ac(tpr: float, fpr: float, labels: int) -> Array:
+    """Where 9 studies in 10 put AC, at each of the rare prevalences: a row of lows, and one of highs."""
+    studies = [
+        repeat_study(tpr, fpr, labels, p, np.random.default_rng(0), size=RARE_BATCH) for p in RARE_SHARES
+    ]
+    return np.quantile([study["AC"] for study in studies], [0.05, 0.95], axis=1)
 
 
-def _draw_rare_class(tpr: float, ax: Axes, prevalence: float, fpr: float, labels: int) -> str:
-    prevalences = {tick: _as_percent(tick) for tick in (0.001, 0.01, 0.1, 0.5)}
-    multiples = {tick: _as_percent(tick) for tick in (0.01, 0.1, 1, 10, 100)}
-    x = Scale("true prevalence (log scale)", 0.0008, 0.65, ticks=prevalences, log=True)
-    frame(ax, "Relative error: error ÷ truth", x, Scale("", 0.001, 1500, ticks=multiples, log=True))
-    marks.rule(ax, prevalence)
-    marks.rule(ax, y=1, dashes=":")
-    errors = _relative_errors(tpr, fpr, labels)
+def _draw_rare_class(tpr: float, wall: Axes, lines: Axes, prevalence: float, fpr: float, labels: int) -> str:
+    hits = round(100 * tpr * prevalence / expected_flagged(prevalence, tpr, fpr))
+    groups = [(hits, POSITIVE, "true hits"), (100 - hits, NEGATIVE, "false alarms")]
+    plots.wall(wall, "Of every 100 flags", groups, columns=13, rows=8)
+
+    ticks = {tick: _as_percent(tick) for tick in (0.001, 0.01, 0.1)}
+    truths = Scale("true prevalence (log scale)", 0.0008, 0.65, ticks=ticks, log=True)
+    estimates = Scale("estimate", FLOOR, 1.2, ticks=ticks | {FLOOR: "0", 1: "100%"}, log=True)
+    frame(lines, "Estimate against truth", truths, estimates)
+    marks.line(lines, RARE_SHARES, RARE_SHARES, INK, 1.3, linestyle="--")
+    counted = expected_flagged(np.array(RARE_SHARES), tpr, fpr)
+    ranges = _range_of_ac(tpr, fpr, labels)
     now = RARE_SHARES.index(prevalence)
-    for method, values in errors.items():
-        curve(ax, RARE_SHARES, values, method)
-        marks.dots(ax, prevalence, values[now], *look(method), 11)
-        label(ax, prevalence, values[now], method, look(method)[0], "left bottom")
-    hits = RARE_BATCH * tpr * prevalence
-    false_alarms = RARE_BATCH * fpr * (1 - prevalence)
+    plots.estimate_line(lines, "CC", RARE_SHARES, counted, (prevalence, counted[now]), "center bottom")
+    colour, _ = look("AC")
+    lines.fill_between(RARE_SHARES, *ranges.clip(FLOOR), color=colour, alpha=0.2, linewidth=0)
+    marks.line(lines, [prevalence] * 2, ranges[:, now].clip(FLOOR), colour, 5, gid="AC")
+    label(lines, 1, 0, "AC, 9 times in 10", colour, "right bottom", relative=True)
+    low, high = ranges[:, now]
     return (
-        f"Among {RARE_BATCH:,} items, expect {hits:,.0f} true hits and {false_alarms:,.0f} false alarms. "
-        f"The mean relative error is {errors['CC'][now]:,.0%} for CC, and {errors['AC'][now]:,.0%} for AC."
+        f"The truth is {_as_percent(prevalence)}, and CC says {counted[now]:.1%}. "
+        f"In 9 studies of 10, AC says between {low:.1%} and {high:.1%}."
     )
 
 
@@ -151,7 +149,8 @@ def rare_class(task: str | Task | None = None) -> Panel:
     fpr = min(RARE_SHARES, key=lambda step: abs(step - measured_fpr))
     panel = live(
         partial(_draw_rare_class, tpr),
-        prevalence=controls.steps("Test prevalence", 0.02, RARE_SHARES, _as_percent),
+        widths=(1, 1),
+        prevalence=controls.steps("Test prevalence", 0.2, RARE_SHARES, _as_percent),
         fpr=controls.steps("True FPR", fpr, RARE_SHARES, _as_percent),
         labels=controls.steps("Labels a class", 1000, (100, 1000, 10_000)),
     )

@@ -4,46 +4,54 @@ import numpy as np
 from matplotlib.axes import Axes
 from traitlets import dlink
 
-from qlib._checks.arrays import Array
+from qlib._checks.arrays import Array, quietly
 from qlib.data.corpora import Task
 from qlib.experiments.sampling import Batch, Scores
 from qlib.explore import Panel, Scale, controls, frame, label, marks
 from qlib.explore.common import training_panel
 from qlib.explore.plots import counting as plots
-from qlib.panels.style import GREEN, INK, NEGATIVE, POSITIVE, SMALL
-from qlib.quantify import ks_distance, mixture_model, pp_area
+from qlib.explore.plots.methods import look
+from qlib.panels.style import GREEN, INK, NEGATIVE, POSITIVE, PURPLE, SMALL
+from qlib.quantify import adjusted_count, classify_and_count, ks_distance, mixture_model, pp_area
 from qlib.quantify.mixture import MixtureOfCDFs, cdf, mix
 
-AREA = Scale("PP-Area", 0, 0.6)
-LARGEST_GAP = Scale("KS gap", 0, 1.2, ticks=(0, 0.5, 1))
+AREA = Scale("PP-Area", 0, 0.6, ticks=(0, 0.2, 0.4, 0.6))
+KS = Scale("KS distance", 0, 1.2, ticks=(0, 0.5, 1))
+WIDTHS = (31, 24, 14)  # on a phone, the last two plots share a row
+COUNTABLE = 30  # with no more training positives than this, each gets a dot on its step
 
 
-def _draw_cdfs(ax: Axes, scores: Scores, batch: Array, guess: float) -> None:
-    frame(ax, "Four CDFs", plots.SCORE, Scale.percent("share at or below"))
-    x = np.linspace(plots.SCORE.low, plots.SCORE.high, 301)
-    positive = cdf(scores.positives, x)
-    negative = cdf(scores.negatives, x)
-    for values, name, colour, width in [
-        (positive, "positives", POSITIVE, 1.6),
-        (cdf(batch, x), "batch", INK, 3),
-        (mix(guess, positive, negative), "mixture", GREEN, 2.2),
-        (negative, "negatives", NEGATIVE, 1.6),
-    ]:
-        marks.line(ax, x, values, colour, width, gid=name)
-        label(ax, 1, 0, f"— {name}", colour, "right bottom", SMALL, relative=True)
+def _draw_cdfs(ax: Axes, scores: Scores, batch: Array, share: float, name: str, colour: str) -> None:
+    """Each classifier has its own scale, and MM goes only by order. So the axis just spans the scores."""
+    across = Scale("score, from low to high", -0.02, 1.02, ticks={})
+    frame(ax, "The CDFs", across, Scale.percent("share at or below"))
+    lowest = min(np.quantile(scores.negatives, 0.05), scores.positives.min())
+    highest = max(np.quantile(scores.positives, 0.95, method="higher"), scores.negatives.max())
+    x = np.linspace(0, 1, 401)
+    at = np.linspace(lowest, highest, len(x))
+    positive, negative = cdf(scores.positives, at), cdf(scores.negatives, at)
+
+    marks.line(ax, x, mix(share, positive, negative), colour, 7, alpha=0.55, gid="mixture")
+    marks.line(ax, x, negative, NEGATIVE, gid="negatives")
+    marks.line(ax, x, positive, POSITIVE, gid="positives")
+    marks.line(ax, x, cdf(batch, at), INK, gid="batch")
+    if len(scores.positives) <= COUNTABLE:
+        steps = np.interp(scores.positives, at, x), cdf(scores.positives, scores.positives)
+        marks.dots(ax, *steps, POSITIVE, size=6, gid="steps")
+    for text, ink in [(f"{len(scores.positives)} positives", POSITIVE), (name, colour), ("batch", INK)]:
+        label(ax, 1, 0, text, ink, "right bottom", SMALL, relative=True)
+    label(ax, 0, 1, "negatives", NEGATIVE, "left top", SMALL, relative=True)
 
 
-def _answer(fit: MixtureOfCDFs, batch: Batch) -> str:
-    verdict = f"MM says {fit.prevalence:.1%}; the truth is {batch.prevalence:.1%}."
-    if not (fit.above or fit.below):
-        return verdict
-    size = len(batch.scores)
-    above = round(fit.above * size)
-    fitted = size - above - round(fit.below * size)
-    return f"With {above} sure positives, and {fit.share:.1%} of the {fitted} items in range, {verdict}"
+def _fit(scores: Scores, batch: Batch, clip: bool, ks: bool = False) -> MixtureOfCDFs:
+    distance = ks_distance if ks else pp_area
+    fit = mixture_model(batch.scores, scores.positives, scores.negatives, distance=distance, clip=clip)
+    if fit.fell_back:
+        raise ValueError("There is no mixture to fit. Raise P and N, or take a new sample.")
+    return fit
 
 
-def _draw_mixture(
+def _draw_guess(
     cdfs: Axes,
     pp: Axes,
     search: Axes,
@@ -54,26 +62,25 @@ def _draw_mixture(
     ks: bool,
     clip: bool,
 ) -> str:
-    distance = ks_distance if ks else pp_area
-    scale = LARGEST_GAP if ks else AREA
-    fit = mixture_model(batch.scores, scores.positives, scores.negatives, distance=distance, clip=clip)
-    if fit.fell_back:
-        raise ValueError("There is no mixture to fit. Raise P and N, or take a new sample.")
+    fit = _fit(scores, batch, clip, ks)
+    distance, scale = (ks_distance, KS) if ks else (pp_area, AREA)
     guessed = mix(guess, fit.positive_cdf, fit.negative_cdf)
     misfit = float(distance(guessed, fit.batch_cdf))
-    _draw_cdfs(cdfs, scores, fit.fitted, guess)
-    plots.pp_plot(pp, guessed, fit.batch_cdf, largest_gap=ks)
+    _draw_cdfs(cdfs, scores, fit.fitted, guess, "your mixture", PURPLE)
+    plots.pp_plot(pp, guessed, fit.batch_cdf, PURPLE, largest_gap=ks)
 
-    frame(search, "The search", Scale.percent("share in the mixture"), scale)
-    marks.dots(search, guess, misfit, INK, clip_on=False, gid="guess")
-    label(search, guess, misfit + scale.high / 12, "you", INK, "center bottom")
+    frame(search, "The search", Scale("guess", -0.02, 1.02, "{x:.0%}", (0, 1)), scale)
+    marks.dots(search, guess, misfit, PURPLE, clip_on=False, gid="guess")
+    label(search, guess, misfit + scale.high / 30, "you", PURPLE, "center bottom")
     said = f"Your guess leaves a {scale.name} of {misfit:.3f}."
     if not reveal:
         return f"{said} Make it as small as you can, then reveal."
-    search.plot(fit.shares, fit.distances, color=GREEN, linewidth=2, gid="valley")
-    marks.dots(search, fit.share, fit.distance, GREEN, "^", 11, clip_on=False, gid="best")
-    label(search, fit.share, fit.distance + scale.high / 6, "best", GREEN, "center bottom")
-    return f"{said} {_answer(fit, batch)}"
+    plots.pp_curve(pp, fit.mixture_cdf, fit.batch_cdf, GREEN, "MM")
+    label(pp, 0, 1, "— MM's", GREEN, "left top", relative=True)
+    marks.line(search, fit.shares, fit.distances, GREEN, gid="every guess")
+    marks.dots(search, fit.share, fit.distance, *look("MM"), 11, clip_on=False, gid="best")
+    label(search, fit.share, fit.distance + scale.high / 6, "MM", GREEN, "center bottom")
+    return f"{said} MM says {fit.prevalence:.1%}; the truth is {batch.prevalence:.1%}."
 
 
 def mixture(task: str | Task = "acq") -> Panel:
@@ -85,9 +92,51 @@ def mixture(task: str | Task = "acq") -> Panel:
         "ks": controls.switch("KS"),
         "clip": controls.switch("Range clipping", True),
     }
-    panel = training_panel("mixture", _draw_mixture, task, (100, 500, 0.64), (1.25, 1.28, 0.72), **own)
+    panel = training_panel("mixture", _draw_guess, task, (100, 500, 0.64), WIDTHS, **own)
     # Even the place of its handle would give the answer away. It keeps its room, so nothing jumps.
     truth = panel.controls["prevalence"]
     dlink((reveal, "value"), (truth.layout, "visibility"), lambda shown: "visible" if shown else "hidden")
     dlink((reveal, "value"), (truth, "readout"))  # or a saved picture would list it among the settings
-    return panel.offer("guess", reveal=(False, True), ks=(False, True))
+    return panel.offer("guess", reveal=(False, True))
+
+
+def _draw_estimates(ax: Axes, estimates: dict[str, float], truth: float) -> None:
+    methods = Scale("- - the truth", -0.5, 2.5, ticks=dict(enumerate(estimates)))
+    frame(ax, "Estimates", methods, Scale("prevalence", 0, 1.12, "{x:.0%}", (0, 0.5, 1)))
+    for place, (method, estimate) in enumerate(estimates.items()):
+        colour, _ = look(method)
+        marks.bars(ax, [place - 0.36, place + 0.36], [estimate], colour, 0.75, gid=f"{method} says")
+        clear_of_the_line = truth if 0 < truth - estimate < 0.1 else estimate
+        label(ax, place, clear_of_the_line, f"{100 * estimate:.0f}", colour, "center bottom")
+    marks.line(ax, ax.get_xlim(), [truth, truth], INK, linestyle="--", gid="truth")
+
+
+def _draw_best_fit(cdfs: Axes, pp: Axes, answers: Axes, scores: Scores, batch: Batch, clip: bool) -> str:
+    fit = _fit(scores, batch, clip)
+    _draw_cdfs(cdfs, scores, fit.fitted, fit.share, "best mixture", GREEN)
+    plots.pp_plot(pp, fit.mixture_cdf, fit.batch_cdf)
+    plots.pp_curve(pp, fit.negative_cdf, fit.batch_cdf, NEGATIVE, "none positive", 1)
+    plots.pp_curve(pp, fit.positive_cdf, fit.batch_cdf, POSITIVE, "all positive", 1)
+    label(pp, 0, 1, "guess 100%", POSITIVE, "left top", SMALL, relative=True)
+    label(pp, 1, 0, "guess 0%", NEGATIVE, "right bottom", SMALL, relative=True)
+    label(pp, 1, 0, f"best: area {fit.distance:.3f}", GREEN, "right bottom", SMALL, relative=True)
+
+    samples = batch.scores, scores.positives, scores.negatives
+    with quietly():  # the sentence says so if AC has no answer
+        fits = {"CC": classify_and_count(*samples), "AC": adjusted_count(*samples), "MM": fit}
+    _draw_estimates(answers, {method: one.prevalence for method, one in fits.items()}, batch.prevalence)
+    ac = "finds TPR = FPR and repeats that" if fits["AC"].fell_back else f"says {fits['AC'].prevalence:.0%}"
+    sure = round(fit.above * len(batch.scores))
+    with_sure = f", and {sure} sure positives" if sure else ""
+    return (
+        f"The truth is {batch.prevalence:.0%}. CC says {fits['CC'].prevalence:.0%}, AC {ac}, and MM says "
+        f"{fit.prevalence:.0%}: a best mixture of {fit.share:.1%}{with_sure}."
+    )
+
+
+def mixture_fit(task: str | Task = "acq") -> Panel:
+    """MM's own best mixture follows the batch, with its P-P curve, and its estimate beside CC's and AC's."""
+    clip = controls.switch("Range clipping", True)
+    panel = training_panel("mixture-fit", _draw_best_fit, task, (50, 500, 0.6), WIDTHS, clip=clip)
+    P, N = panel.controls["P"], panel.controls["N"]
+    return panel.offer("prevalence", P=(P.min, P.max), N=(N.min,))

@@ -11,8 +11,9 @@ from qlib.calibrate.curves import platt_scaling
 from qlib.data.corpora import Task, synthetic_task
 from qlib.experiments.bennett import fit_naive_bayes, log_odds_after
 from qlib.explore import Panel, Reading, Scale, controls, frame, label, live, marks
-from qlib.explore.common import as_task, task_choice
+from qlib.explore.common import as_task, leave_for_text, task_choice
 from qlib.explore.plots import calibration as plots
+from qlib.explore.plots.posteriors import posteriors
 from qlib.explore.plots.word_evidence import story_so_far, weighted_words
 from qlib.metrics import reliability
 from qlib.naive_bayes import posterior
@@ -60,7 +61,7 @@ def _round_range(name: str, values: Array) -> Scale:
 
 def _unsure_band(ax: Axes, length: float) -> None:
     ax.fill_between([0, length], -SURE, SURE, color=INK, alpha=0.13, linewidth=0)
-    label(ax, 0, 0, "grey band: 1% to 99%", GREY, "left bottom", relative=True)
+    label(ax, 1, 0, "grey band: 1% to 99%", GREY, "right bottom", relative=True)
 
 
 def _stories(task: Task) -> dict[int, tuple[str, str]]:
@@ -89,8 +90,7 @@ def read_a_story(task: str | Task = "earn") -> Panel:
         room = 0.15 * np.ptp(path)  # for the probability above the line, and the dot at its end
         y = _round_range("log-odds", np.array([path.min() - room / 3, max(path.max(), SURE) + room]))
         frame(ax, "The running total", Scale.percent("share of the story read"), y)
-        frame(page, "", Scale("", ticks=()), Scale("", ticks=()))
-        page.set_axis_off()
+        leave_for_text(page)
         _unsure_band(ax, 1)
         places = np.linspace(0, 1, len(path))
         ax.plot(places, path, color=PALE, linewidth=2)
@@ -121,34 +121,38 @@ def _weights_in(task: Task, sentence: str) -> tuple[list[tuple[str, float]], lis
     return rows, [word.written for word in counts if word.weight is None]
 
 
+def _draw_weights(ax: Axes, words: list[str], weights: Array) -> None:
+    reach = 1.05 * abs(weights).max(initial=1)
+    rows = Scale("", max(len(words), 4) - 0.4, -0.6, ticks=())
+    frame(ax, "Each word's weight", Scale("added to the log-odds", -reach, reach), rows)
+    marks.rule(ax, 0)
+    for row, (word, weight) in enumerate(zip(words, weights, strict=True)):
+        colour, side = (POSITIVE, "right") if weight > 0 else (NEGATIVE, "left")
+        marks.line(ax, [0, weight], [row, row], colour, 14, solid_capstyle="butt", gid=word)
+        label(ax, 0, row, f"{word[:14]} {weight:+.1f}", INK, f"{side} center")
+
+
 def word_pushes(task: str | Task = "earn") -> Panel:
     """Type a sentence, and see what each word adds to the log-odds."""
 
-    def draw(ax: Axes, sentence: str, repeats: int, task: str | Task) -> str:
+    def draw(bars: Axes, running: Axes, sentence: str, repeats: int, task: str | Task) -> str:
         task = as_task(task)
         prior = fit_naive_bayes(task).prior
         rows, unknown = _weights_in(task, sentence)
-        names = ["(prior log-odds)", *(word for word, _ in rows)]
-        once = np.array([weight for _, weight in rows])
-        # Room for the most repeats, so that the axis stays still while the slider moves.
-        furthest = np.cumsum([prior, *(MOST_REPEATS * once)])
-        right = max(furthest.max(), SURE)
-        left = min(furthest.min(), 0) - 1
-        x = Scale("running log-odds", left, right + 0.2 * (right - left))  # with room for the names
-        frame(ax, "Each word's weight", x, Scale("", max(len(names) + 1, 8) - 0.4, -0.6, ticks=()))
-        marks.rule(ax, 0)
+        weights = np.array([weight for _, weight in rows])
+        _draw_weights(bars, [word for word, _ in rows], weights)
 
-        weights = np.r_[prior, repeats * once]
-        totals = weights.cumsum()
-        ends = np.array([totals - weights, totals])
-        for side, colour, name in [(weights > 0, POSITIVE, "towards"), (weights <= 0, NEGATIVE, "away")]:
-            marks.segments(ax, ends[:, side], np.flatnonzero(side), colour, 13, gid=name)
-        for row, name in enumerate(names):
-            label(ax, ends[:, row].max(), row, f"{name[:30]}  {weights[row]:+.1f}", INK, "left center")
-
-        total = totals[-1]
-        marks.segments(ax, [[0], [total]], [len(names)], INK, 13, gid="total")
-        label(ax, max(total, 0), len(names), f"total  {total:+.1f}", INK, "left center")
+        # The axes hold the most repeats, so that they stay still while the slider moves.
+        path = np.cumsum([prior, *np.tile(weights, MOST_REPEATS)])
+        times = np.linspace(0, MOST_REPEATS, len(path))
+        read = repeats * len(weights) + 1
+        y = _round_range("log-odds", path)
+        frame(running, "The running total", Scale("times the sentence is said", 0, MOST_REPEATS + 0.1), y)
+        _unsure_band(running, MOST_REPEATS)
+        marks.line(running, times, path, PALE)
+        marks.line(running, times[:read], path[:read], INK, 3, gid="read")
+        total = path[read - 1]
+        marks.dots(running, times[read - 1], total, POSITIVE if total > 0 else NEGATIVE, size=12)
         said = f"The log-odds add up to {total:+.1f}, so the probability of {task.name} is {_chance(total)}."
         if unknown:
             said += f" Not in the vocabulary, so ignored: {', '.join(unknown[:8])[:120]}."
@@ -156,7 +160,7 @@ def word_pushes(task: str | Task = "earn") -> Panel:
 
     typed = controls.text("Your sentence", "Net profit rose in the quarter despite weak oil exports")
     repeats = controls.slider("Times it is said", 1, 1, MOST_REPEATS)
-    panel = live(draw, sentence=typed, repeats=repeats, task=task_choice(task))
+    panel = live(draw, widths=(1, 1), sentence=typed, repeats=repeats, task=task_choice(task))
     return panel.named("word-pushes").offer("repeats")
 
 
@@ -183,7 +187,7 @@ def saturation(task: str | Task = "earn") -> Panel:
     def draw(fan: Axes, pile: Axes, words: int, task: str | Task) -> str:
         positives, negatives = _paths(as_task(task))
         y = _round_range("log-odds", np.hstack([positives, negatives]))
-        frame(fan, "A line for each of a few documents", Scale("words read", 0, 102), y)
+        frame(fan, "Each line is a document", Scale("words read", 0, 102), y)
         _unsure_band(fan, 102)
         now = LENGTHS.index(words) + 1
         for grown, colour, name in [(positives, POSITIVE, "positives"), (negatives, NEGATIVE, "negatives")]:
@@ -191,10 +195,10 @@ def saturation(task: str | Task = "earn") -> Panel:
             marks.segments(fan, lengths[: now + 1], grown[: now + 1], colour, 2.2, gid=name)
         fan.plot([words, words], [0.85 * y.low, y.high], color=INK, linewidth=1.3, linestyle="--")
         label(fan, 1, 1, "positives", POSITIVE, "right top", relative=True)
-        label(fan, 0, 0.1, "negatives", NEGATIVE, "left bottom", relative=True)
+        label(fan, 0, 0.12, "negatives", NEGATIVE, "left bottom", relative=True)
         odds = log_odds_after(as_task(task), words)
-        plots.posteriors(pile, "Every test document", posterior(odds.test), odds.test_labels)
-        return f"After {n_words(words)}, {_how_sure(odds.test, odds.test_labels)}"
+        posteriors(pile, "Each dot is a document", posterior(odds.test), odds.test_labels)
+        return f"After at most {n_words(words)}, {_how_sure(odds.test, odds.test_labels)}"
 
     panel = live(draw, widths=(1, 1), words=controls.steps("Words read", 30, LENGTHS), task=task_choice(task))
     return panel.named("saturation").offer("words")
@@ -209,7 +213,7 @@ def repeated_words() -> Panel:
         prior = fit_naive_bayes(task).prior
         scores = prior + repeats * (odds.test - prior)
         labels = odds.test_labels
-        plots.posteriors(pile, "Posteriors", posterior(scores), labels)
+        posteriors(pile, "Each dot is a document", posterior(scores), labels)
         bins = reliability(posterior(scores), labels)
         plots.reliability_diagram(diagram, "Do they come true?", bins, "raw")
         said = f"Here {_how_sure(scores, labels)}"

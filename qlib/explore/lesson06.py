@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+from scipy.special import logit
 
 from qlib._checks.arrays import Array
 from qlib.calibrate.curves import Sigmoid, platt_scaling
@@ -16,16 +18,20 @@ from qlib.explore import Panel, Scale, controls, frame, label, live, marks
 from qlib.explore.common import as_task, task_choice
 from qlib.explore.lesson05 import LENGTHS, n_words
 from qlib.explore.plots import calibration as plots
+from qlib.explore.plots import posteriors
 from qlib.explore.plots.methods import look
 from qlib.metrics import log_loss, mse, reliability
 from qlib.naive_bayes import posterior
-from qlib.panels.style import GREEN, GREY, INK
+from qlib.panels.style import GREEN, GREY, INK, RED
 
+ROW = 0.88  # of each forecaster's half of a plot; the rest is for names
+SCORES = {"MSE": mse, "log loss": log_loss}
 SLOPES = [-hundredths / 100 for hundredths in (100, 70, 50, 40, 30, 20, 15, 12, 10, 8, 6, 5, 4, 3, 2, 1)]
 
 
 @lru_cache(maxsize=4)
-def _best_fit(task: Task) -> tuple[Sigmoid, float]:
+def best_fit(task: Task) -> tuple[Sigmoid, float]:
+    """The sigmoid for the leave-one-out log-odds of whole documents, and its log loss on them."""
     odds = log_odds(task)
     fit = platt_scaling(odds.train, odds.train_labels)
     return fit, log_loss(fit(odds.train), odds.train_labels)
@@ -37,7 +43,7 @@ def sigmoid_by_hand(task: str | Task = "earn") -> Panel:
     def draw(curves: Axes, diagram: Axes, A: float, B: float, task: str | Task, reveal: bool) -> str:
         odds = log_odds(as_task(task))
         yours = Sigmoid(A, B)
-        x = plots.observed_posterior(curves, "Leave-one-out log-odds", odds.train, odds.train_labels)
+        x = plots.observed_posterior(curves, "The training documents", odds.train, odds.train_labels)
         curves.plot(x, yours(x), color=GREEN, linewidth=3, gid="yours")
         label(curves, 0, 0.9, "your sigmoid", GREEN, "left top", relative=True)
         p = yours(odds.train)
@@ -45,7 +51,7 @@ def sigmoid_by_hand(task: str | Task = "earn") -> Panel:
         said = f"Your log loss is {log_loss(p, odds.train_labels):.3f}."
         if not reveal:
             return f"{said} Make it as small as you can, then reveal."
-        fit, loss = _best_fit(as_task(task))
+        fit, loss = best_fit(as_task(task))
         curves.plot(x, fit(x), color=INK, linewidth=2, linestyle="--", gid="fit")
         label(curves, 0, 0.9, "the fit", INK, "left top", relative=True)
         return f"{said} The fit, A = {fit.A:.3f} and B = {fit.B:.2f}, reaches {loss:.3f}."
@@ -75,34 +81,101 @@ def _flags(probabilities: Array, labels: Array) -> str:
     return f"has precision {labels[flagged].mean():.0%} and recall {flagged[labels].mean():.0%}"
 
 
-def before_and_after(left: Axes, right: Axes, odds: LogOdds, show: str, title: str = "Naive Bayes") -> str:
-    """The test documents' probabilities without the sigmoid, and with it."""
+def reliability_before_and_after(left: Axes, right: Axes, odds: LogOdds, title: str, score: str) -> str:
+    """The test documents' reliability diagram without the sigmoid, and with it."""
     fit = platt_scaling(odds.train, odds.train_labels)
     raw, repaired, y = posterior(odds.test), fit(odds.test), odds.test_labels
-    for ax, name, p, method in [(left, title, raw, "raw"), (right, "After the sigmoid", repaired, "sigmoid")]:
-        if show == "posteriors":
-            plots.posteriors(ax, name, p, y)
-        else:
-            plots.reliability_diagram(ax, name, reliability(p, y), method)
+    plots.reliability_diagram(left, title, reliability(raw, y), "raw")
+    plots.reliability_diagram(right, "After the sigmoid", reliability(repaired, y), "sigmoid")
+    before, after = (SCORES[score](p, y) for p in (raw, repaired))
     return (
-        f"A = {fit.A:.2f} and B = {fit.B:.2f} take the MSE from {mse(raw, y):.4f} to {mse(repaired, y):.4f}. "
+        f"A = {fit.A:.2f} and B = {fit.B:.2f} take the {score} from {before:.4f} to {after:.4f}. "
         f"Naive Bayes {_flags(raw, y)}; the sigmoid {_flags(repaired, y)}."
     )
 
 
-def calibration(task: str | Task = "earn") -> Panel:
-    """Posteriors before and after the sigmoid, which is refitted at each document length."""
+def _after_reading(task: Task, words: int | str) -> LogOdds:
+    return log_odds(task) if isinstance(words, str) else log_odds_after(task, words)
 
-    def draw(left: Axes, right: Axes, words: int | str, task: str | Task, show: str) -> str:
-        task = as_task(task)
-        odds = log_odds(task) if isinstance(words, str) else log_odds_after(task, words)
-        read = "On whole documents" if words == "all" else f"After {n_words(words)}"
-        return f"{read}, {before_and_after(left, right, odds, show)}"
+
+def calibration(task: str | Task = "earn") -> Panel:
+    """Reliability diagrams before and after the sigmoid, which is refitted at each document length."""
+
+    def draw(left: Axes, right: Axes, words: int | str, task: str | Task) -> str:
+        read = "On whole documents" if words == "all" else f"Refitted for {n_words(words)}"
+        odds = _after_reading(as_task(task), words)
+        return f"{read}, {reliability_before_and_after(left, right, odds, 'Naive Bayes', 'log loss')}"
 
     words = length_control(task, "Words read", LENGTHS)
-    show = controls.choice("Show", "reliability", ["posteriors", "reliability"])
-    panel = live(draw, widths=(1, 1), words=words, task=task_choice(task), show=show)
-    return panel.named("calibration").offer("words", show=("posteriors", "reliability"))
+    return live(draw, widths=(1, 1), words=words, task=task_choice(task)).named("calibration").offer("words")
+
+
+def _how_sure_and_how_right(probabilities: Array, labels: Array) -> tuple[float, float]:
+    """The mean probability of the likelier class, and the share of documents that are in that class."""
+    return np.maximum(probabilities, 1 - probabilities).mean(), np.mean((probabilities > 0.5) == labels)
+
+
+def _height_in_row(share: ArrayLike) -> Array:
+    """Even steps of log-odds, from 50% to 99.9%, so that 97% and 99% lie well apart."""
+    return ROW * logit(np.clip(share, 0.5, 0.999)) / logit(0.999)
+
+
+def _draw_says_and_is(ax: Axes, row: int, says: Array, right: Array, now: int, colour: str) -> None:
+    lengths = np.arange(len(says))
+    high, low = row + _height_in_row(says), row + _height_in_row(right)
+    ax.fill_between(lengths, high, low, color=colour, alpha=0.15, linewidth=0)
+    marks.rule(ax, y=row, dashes="-")
+    for heights, shares, name, ink, marker in [
+        (high, says, "says", colour, "o"),
+        (low, right, "right", INK, "s"),
+    ]:
+        marks.line(ax, lengths, heights, ink, 2, gid=f"{name} {row}")
+        marks.dots(ax, now, heights[now], ink, marker)
+        label(ax, -0.5, row + 1, f"{name} {shares[now]:.1%}", ink, "left top")
+
+
+def before_and_after(task: str | Task = "earn") -> Panel:
+    """The same documents under naive Bayes and under one fixed sigmoid, as more of each is read."""
+    task = as_task(task)
+    slider = length_control(task, "Words read", LENGTHS)
+    lengths = controls.values_of(slider)
+    slider.value = 10 if 10 in lengths else "all"
+    labels = log_odds(task).test_labels
+    scores = [_after_reading(task, words).test for words in lengths]
+    rows = [(1, "Naive Bayes", posterior, RED), (0, "After the sigmoid", best_fit(task)[0], GREEN)]
+    records = [
+        np.transpose([_how_sure_and_how_right(curve(x), labels) for x in scores]) for _, _, curve, _ in rows
+    ]
+    named = {place: str(words) for place, words in enumerate(lengths) if words in (1, 3, 10, 30, "all")}
+    shares = {row + _height_in_row(share): f"{share:.0%}" for row in (0, 1) for share in (0.5, 0.9, 0.99)}
+
+    def draw(dots: Axes, lines: Axes, words: int | str) -> str:
+        now = lengths.index(words)
+        read = "whole documents" if words == "all" else f"up to {n_words(words)}"
+        frame(dots, "Each dot is a document", posteriors.WALLED, Scale("", -0.24, 2, ticks=()))
+        frame(
+            lines,
+            "How sure, and how often right",
+            Scale("words read", -0.5, len(lengths) - 0.5, ticks=named),
+            Scale("", -0.24, 2, ticks=shares),
+        )
+        sentences = []
+        for (row, name, curve, colour), (says, right) in zip(rows, records, strict=True):
+            p = curve(scores[now])
+            sure = posteriors.is_sure(p)
+            posteriors.strip(dots, p, labels, bottom=row, height=ROW - 0.12)
+            label(dots, 0.5, row + 0.87, f"{name}: 99% sure of {sure.mean():.0%}", colour)
+            _draw_says_and_is(lines, row, says, right, now, colour)
+            mistakes = np.sum((p[sure] > 0.5) != labels[sure])
+            sentences.append(f"99% sure of {sure.sum():,}, and wrong about {mistakes} of those")
+        posteriors.key(dots)
+        label(dots, 0.5, 0, "✖ sure and wrong", RED, "center bottom", relative=True)
+        return (
+            f"Reading {read}, among all {len(labels):,}: naive Bayes is {sentences[0]}. "
+            f"The sigmoid is {sentences[1]}."
+        )
+
+    return live(draw, widths=(3, 2), words=slider).named("before-and-after").offer("words")
 
 
 def topics() -> Panel:

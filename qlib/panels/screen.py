@@ -74,6 +74,7 @@ def _row_of_axes(figure: Figure, widths: Sequence[float]) -> list[Axes]:
         ax.tick_params(labelsize=SMALL, colors=INK)
         for axis in (ax.xaxis, ax.yaxis):
             axis.label.set_fontsize(TEXT)
+            axis.labelpad = 1
         axes.append(ax)
         left += width * unit + gap
     return axes

@@ -1,4 +1,4 @@
-"""Pictures of probabilities: where they pile up, and whether they come true."""
+"""Pictures of whether probabilities come true."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -6,65 +6,59 @@ from matplotlib.axes import Axes
 from qlib._checks.arrays import Array
 from qlib.explore import Scale, frame, label, marks
 from qlib.explore.plots.methods import look
-from qlib.metrics import Reliability
+from qlib.metrics import Reliability, wilson_interval
 from qlib.panels.style import GREY, INK, NEGATIVE, POSITIVE, SMALL
 
 STATED = Scale.percent("stated probability")
-ENOUGH = 10  # a dot that rests on fewer items is hollow
-_CLASSES = [(True, 1, POSITIVE, "positives"), (False, -1, NEGATIVE, "negatives")]
-
-
-def _frame_both_classes(ax: Axes, title: str, x: Scale, top: float) -> None:
-    ticks = {-top: f"{top:.0%}", 0: "0", top: f"{top:.0%}"}
-    frame(ax, title, x, Scale("share of the class", -top * 1.02, top * 1.02, ticks=ticks))
-    marks.line(ax, [x.low, x.high], [0, 0], GREY, 0.8)
+ENOUGH = 20  # a dot that rests on fewer items is hollow
 
 
 def by_class(ax: Axes, title: str, x: Scale, values: Array, labels: Array, bins: int) -> None:
     """Each class's histogram, as shares of that whole class: positives upward, negatives downward."""
     edges = np.linspace(x.low, x.high, bins + 1)
-    shares = [np.histogram(values[side], edges)[0] / side.sum() for side in (~labels, labels)]
-    tallest = np.max(shares)
-    _frame_both_classes(ax, title, x, np.ceil(20 * tallest) / 20)
-    for side, sign, colour, name in _CLASSES:
-        marks.bars(ax, edges, sign * shares[side], colour, gid=name)
-        label(ax, 0, 0.5 + sign / 2, name, colour, relative=True)
+    positive, negative = (np.histogram(values[side], edges)[0] / side.sum() for side in (labels, ~labels))
+    top = np.ceil(20 * np.max([positive, negative])) / 20
+    ticks = {-top: f"{top:.0%}", 0: "0", top: f"{top:.0%}"}
+    frame(ax, title, x, Scale("share of the class", -top * 1.02, top * 1.02, ticks=ticks))
+    marks.rule(ax, y=0, dashes="-")
+    marks.bars(ax, edges, positive, POSITIVE, gid="positives")
+    marks.bars(ax, edges, -negative, NEGATIVE, gid="negatives")
+    label(ax, 0, 1, "positives", POSITIVE, "left top", relative=True)
+    label(ax, 1, 0, "negatives", NEGATIVE, "right bottom", relative=True)
 
 
-def posteriors(ax: Axes, title: str, probabilities: Array, labels: Array) -> None:
-    """Each class's probabilities in ten bins, with the number of items in each end bin."""
-    _frame_both_classes(ax, title, STATED, top=1)
-    edges = np.arange(11) / 10
-    for side, sign, colour, name in _CLASSES:
-        counts = np.histogram(probabilities[labels == side], edges)[0]
-        heights = sign * counts / max(counts.sum(), 1)
-        marks.bars(ax, edges, heights, colour, gid=name)
-        label(ax, 0.5, 0.5 + sign / 2, name, colour, relative=True)
-        outward = "bottom" if side else "top"
-        for end, middle, edge, inward in [(0, 0.05, 0.09, "left"), (-1, 0.95, 0.91, "right")]:
-            if abs(heights[end]) < 0.8:
-                label(ax, middle, heights[end], f"{counts[end]:,}", colour, f"center {outward}")
-            else:  # no room beyond the bar, but then its neighbour is low
-                label(ax, edge, heights[end] / 2, f"{counts[end]:,}", colour, f"{inward} center")
+def _pooled(bins: Reliability) -> Array:
+    """Counts, mean probabilities and shares positive, with thin neighbouring bins joined into one."""
+    totals: list[Array] = []
+    for count, stated, real in zip(bins.counts, bins.predicted, bins.observed, strict=True):
+        if count == 0:
+            continue
+        total = count * np.array([1, stated, real])
+        if totals and max(count, totals[-1][0]) < ENOUGH:
+            totals[-1] += total
+        else:
+            totals.append(total)
+    counts, stated, real = np.transpose(totals)
+    return np.array([counts, stated / counts, real / counts])
 
 
 def reliability_diagram(ax: Axes, title: str, bins: Reliability, method: str) -> None:
-    """A marker for each bin, hollow under ten items, with its Wilson interval. The counts stand beside it."""
+    """A dot for each bin, as large as its count, with its 95% Wilson interval through it."""
     frame(ax, title, STATED, Scale.percent("share really positive"), square=True)
-    colour, marker = look(method)
+    colour, _ = look(method)
+    counts, stated, real = _pooled(bins)
     marks.diagonal(ax)
-    marks.segments(ax, bins.predicted, [bins.low, bins.high], colour, 1.5, alpha=0.5)
-    filled = bins.counts >= ENOUGH
-    shaky = bins.predicted[~filled], bins.observed[~filled]
-    marks.dots(ax, *shaky, colour, marker, 7, markerfacecolor="white")
-    steady = bins.predicted[filled], bins.observed[filled]
-    marks.line(ax, *steady, colour, 2.2, marker=marker, markersize=8, gid="reliability")
-    size = 1 / len(bins.counts)
-    row_height = 1 / (len(bins.counts) + 1)
-    for row, count in enumerate(bins.counts):
-        text = f"{100 * size * row:.0f}–{size * (row + 1):.0%}: {count:,}"
-        label(ax, 1.01, row * row_height, text, INK, "left bottom", SMALL, relative=True)
-    label(ax, 1.01, 1, "how many", GREY, "left top", SMALL, relative=True)
+    marks.segments(ax, stated, wilson_interval(real * counts, counts), colour, 1.5, alpha=0.4)
+    marks.line(ax, stated, real, colour, 2.2, gid="reliability")
+    diameters = 6 + 14 * np.sqrt(counts / counts.max())
+    faces = np.where(counts < ENOUGH, "white", colour)
+    ax.scatter(stated, real, diameters**2, faces, edgecolors=colour, zorder=2.5, clip_on=False, gid="bins")
+    # A number on every dot would bury the curve. Those at its two ends give the scale of the rest.
+    above_first = min(real[0] + 0.6, 0.9)
+    marks.line(ax, [stated[0]] * 2, [real[0], above_first], GREY, 1, linestyle=":")
+    label(ax, stated[0], above_first, f"n = {counts[0]:,.0f}", INK, "center bottom", SMALL)
+    marks.line(ax, [stated[-1], STATED.high], [real[-1]] * 2, GREY, 1, linestyle=":")
+    label(ax, 1.02, real[-1], f"n = {counts[-1]:,.0f}", INK, "left center", SMALL, relative=True)
 
 
 def log_odds_scale(scores: Array, labels: Array, reach: float = 1) -> Scale:

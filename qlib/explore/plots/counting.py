@@ -17,6 +17,19 @@ def histogram(scores: Array, edges: Array) -> Array:
     return np.bincount(edges[1:-1].searchsorted(scores), minlength=len(edges) - 1)
 
 
+def wall(ax: Axes, title: str, groups: list[tuple[int, str, str]], columns: int, rows: int) -> None:
+    """A dot an item, in reading order. Each group is (how many, colour, name), and is named underneath."""
+    frame(ax, title, Scale("", -1, columns, ticks=()), Scale("", 1.2 * rows, -1, ticks=()))
+    start = 0
+    for place, (count, colour, name) in enumerate(groups):
+        row, column = np.divmod(np.arange(start, start + count), columns)
+        marks.dots(ax, column, row, colour, size=130 / rows, markeredgewidth=0, gid=name)
+        start += count
+        if name:
+            side = "right" if place else "left"
+            label(ax, place, 0, f"{count:,} {name}", colour, f"{side} bottom", relative=True)
+
+
 def against_truth(ax: Axes, title: str = "Estimate against truth") -> None:
     frame(ax, title, Scale.percent("true prevalence"), Scale.percent("estimate"))
     marks.diagonal(ax)
@@ -27,7 +40,9 @@ def truth_line(ax: Axes, truth: float, at: str = "right bottom") -> None:
     label(ax, ax.get_xlim()[1], truth, "truth", INK, at)
 
 
-def estimate_line(ax: Axes, method: str, x: Array, y: Array, now: tuple[float, float], at: str = "") -> None:
+def estimate_line(
+    ax: Axes, method: str, x: ArrayLike, y: Array, now: tuple[float, float], at: str = ""
+) -> None:
     """A method's estimates over all prevalences, and a large marker for the batch in hand, named `at`."""
     colour, marker = look(method)
     marks.line(ax, x, y, colour, 2.5, gid=method)
@@ -43,15 +58,19 @@ def mean_and_range(ax: Axes, x: ArrayLike, repeats: Array, method: str, floor: f
     curve(ax, x, mean, method, every=1 if len(mean) < 10 else 3)
 
 
-def pp_plot(ax: Axes, mixture: Array, batch: Array, largest_gap: bool = False) -> None:
-    frame(ax, "P-P plot", Scale.percent("mixture's CDF"), Scale.percent("batch's CDF"), square=True)
-    # Points that fall in the same pixel add time and nothing else.
+def pp_curve(ax: Axes, mixture: Array, batch: Array, colour: str, name: str, width: float = 2.5) -> Array:
+    """Gives the points that it drew: those that fall in the same pixel add time and nothing else."""
     _, kept = np.unique(((mixture + batch) * 250).round(), return_index=True)
+    marks.line(ax, mixture[kept], batch[kept], colour, width, gid=name)
+    return np.array([mixture[kept], batch[kept]])
+
+
+def pp_plot(ax: Axes, mixture: Array, batch: Array, colour: str = GREEN, largest_gap: bool = False) -> None:
+    frame(ax, "P-P plot", Scale.percent("mixture's CDF"), Scale.percent("batch's CDF"), square=True)
     marks.diagonal(ax)
-    marks.line(ax, mixture[kept], batch[kept], INK, 2, gid="P-P")
+    x, y = pp_curve(ax, mixture, batch, colour, "P-P")
     if largest_gap:
-        widest = np.argmax(abs(mixture - batch))
-        x = mixture[widest]
-        marks.line(ax, [x, x], [x, batch[widest]], GREEN, 4, gid="largest gap")
+        widest = np.argmax(abs(x - y))
+        marks.line(ax, [x[widest]] * 2, [x[widest], y[widest]], INK, 4, gid="largest gap")
     else:
-        ax.fill_between(mixture[kept], mixture[kept], batch[kept], color=GREEN, alpha=0.4, linewidth=0)
+        ax.fill_between(x, x, y, color=colour, alpha=0.35, linewidth=0)

@@ -1,0 +1,48 @@
+"""Documents as dots along a probability axis, with a wall at each end for those over 99% sure."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from qlib._checks.arrays import Array
+from qlib.explore import Scale, frame, label, marks
+from qlib.panels.style import INK, NEGATIVE, POSITIVE, RED
+
+MOST_DOTS = 600
+WALL = 0.18  # a wall's thickness. On a plain axis, all that is over 99% would be one pixel wide.
+WALLED = Scale(
+    "stated probability", -WALL, 1 + WALL, ticks={-WALL / 2: "< 1%", 0.5: "50%", 1 + WALL / 2: "> 99%"}
+)
+
+
+def is_sure(probabilities: Array) -> Array:
+    return abs(probabilities - 0.5) > 0.49
+
+
+def strip(ax: Axes, probabilities: Array, labels: Array, bottom: float, height: float) -> None:
+    """Positives lie above negatives, and each document keeps its own height from one frame to the next."""
+    rng = np.random.default_rng(0)
+    shown = rng.permutation(len(labels))[:MOST_DOTS]
+    p, labels = probabilities[shown], labels[shown]
+    depth, lift = rng.uniform(0.06, 0.94, (2, len(shown)))
+    sure = is_sure(p)
+    x = np.where(sure, p.round() + np.sign(p - 0.5) * WALL * depth, p)
+    y = bottom + height * (labels + lift) / 2
+
+    for middle in (-WALL / 2, 1 + WALL / 2):
+        ax.bar(middle, height, WALL, bottom, color=INK, alpha=0.1)
+    for side, colour, name in [(labels, POSITIVE, "positives"), (~labels, NEGATIVE, "negatives")]:
+        marks.dots(ax, x[side], y[side], colour, size=3.5, markeredgewidth=0, gid=name)
+    wrong = sure & ((p > 0.5) != labels)
+    marks.dots(ax, x[wrong], y[wrong], RED, "X", 10, markeredgecolor="white", gid="sure and wrong")
+
+
+def key(ax: Axes) -> None:
+    label(ax, 0, 0, "● negative", NEGATIVE, "left bottom", relative=True)
+    label(ax, 1, 0, "● positive", POSITIVE, "right bottom", relative=True)
+
+
+def posteriors(ax: Axes, title: str, probabilities: Array, labels: Array) -> None:
+    frame(ax, title, WALLED, Scale("", -0.14, 1.14, ticks=()))
+    strip(ax, probabilities, labels, bottom=0, height=1)
+    label(ax, 0.5, 1, "✖ 99% sure, and wrong", RED, "center top", relative=True)
+    key(ax)
