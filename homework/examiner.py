@@ -5,6 +5,7 @@ from hers only what it lacks: her answers. So neither can spoil the other's vari
 """
 
 import builtins
+import json
 import math
 import re
 import sys
@@ -19,10 +20,18 @@ from IPython.utils.capture import capture_output
 
 # What the tests compare with, as it is before any of her code has run.
 TRUSTED = {module: dict(vars(module)) for module in (math, np.testing, np.testing._private.utils, np)}
+PART = re.compile(r"^# PART ([\d.]+): (.+)$", re.MULTILINE)
 
 
 class RuleBroken(Exception):
     """Its message is shown in her feedback."""
+
+
+class PartsMissed(Exception):
+    """Its message is JSON: the `marks` earned, and a sentence for each part `missed`.
+
+    It is an error, so that a test cell can never earn more marks by going wrong.
+    """
 
 
 def refuse_patches() -> None:
@@ -60,6 +69,34 @@ def watched(function: Callable, banned: list[str]) -> Callable:
     return run
 
 
+def _passes(code: str, run: Callable[[str], None]) -> bool:
+    try:
+        run(code)
+    except (RuleBroken, NotImplementedError):  # these are about the whole answer
+        raise
+    except (Exception, SystemExit) as error:
+        print(f"{type(error).__name__}: {error}")  # for the marker; feedback leaves it out
+        return False
+    return True
+
+
+def run_in_parts(code: str, run: Callable[[str], None]) -> None:
+    """Each comment "# PART marks: sentence" starts a part, which passes or fails by itself."""
+    shown, *pieces = PART.split(code)
+    if not pieces:
+        return run(code)
+    _passes(shown, run)
+    earned, missed = 0.0, []
+    for marks, sentence, part in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+        if _passes(part, run):
+            earned += float(marks)
+        else:
+            missed.append(sentence)
+    if missed:
+        # If nothing works, the finer points are not what is wrong, and naming them would mislead.
+        raise PartsMissed(json.dumps({"marks": earned, "missed": missed if earned else missed[:1]}))
+
+
 class Examiner:
     def __init__(self, shell: Any) -> None:
         self.shell = shell
@@ -84,7 +121,7 @@ class Examiner:
         try:
             refuse_patches()
             with redirect_stderr(sys.stdout):  # nbgrader would take a mere warning for a failure
-                self.run(code, namespace)
+                run_in_parts(code, lambda part: self.run(part, namespace))
         finally:
             for name, value in namespace.items():  # her later cells may use a test's examples
                 hers.setdefault(name, value)
@@ -93,5 +130,6 @@ class Examiner:
 
 def load_ipython_extension(shell: Any) -> None:
     examiner = Examiner(shell)
+    shell.ask_exit = lambda: None  # or a stray exit() would end the marking
     shell.register_magic_function(examiner.run_given, "cell", "examiner_given")
     shell.register_magic_function(examiner.run_test, "cell", "examiner_test")

@@ -1,5 +1,6 @@
 """Plug-ins for nbgrader, for notebooks as students hand them in. They serve every assignment in source/."""
 
+import json
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ DELETED = {
     "code": "# This cell was not handed in.",
     "markdown": "*This cell was not handed in. Any answer is in a cell nearby.*",
 }
+ELSEWHERE = "*This cell was left blank, but cells were added or edited. Look for the answer in those.*"
 
 
 def rename_lone_notebook(notebooks: list[str], **_: str) -> None:
@@ -44,6 +46,15 @@ def plain_copy(cell: NotebookNode) -> NotebookNode:
     return copy
 
 
+def take_in_prose(answer: NotebookNode, below: list[NotebookNode]) -> list[NotebookNode]:
+    """What she wrote in new cells under a written answer is part of it. Gives back the code cells."""
+    for cell in below:
+        if cell.cell_type == "markdown":
+            answer.source += f"\n\n{cell.source}"
+            answer.attachments = {**answer.get("attachments", {}), **cell.get("attachments", {})}
+    return [cell for cell in below if cell.cell_type == "code"]
+
+
 class RestoreHandOut(NbGraderPreprocessor):
     """Put her answers and her own cells into a fresh hand-out, whatever she copied, moved or deleted."""
 
@@ -58,11 +69,22 @@ class RestoreHandOut(NbGraderPreprocessor):
             originals = gradebook.find_notebook(about["notebook"], about["assignment"]).source_cells
             with_hidden_tests = {original.name: original.source for original in originals}
 
+        for cell in handout.cells:  # some editors let her type under the question itself
+            if cell.cell_type == "markdown" and is_locked(cell):
+                edited = [copy for copy in copies[name_of(cell)] if copy.source != cell.source]
+                added_after[name_of(cell)][:0] = map(plain_copy, edited)
+        has_own_cells = any(added_after.values())
+
         cells = added_after[None]
         for cell in handout.cells:
             name = name_of(cell)
             if is_solution(cell):
+                blank = cell.source
                 cells += self.answer(cell, copies[name])
+                if cell.cell_type == "markdown":
+                    added_after[name] = take_in_prose(cell, added_after[name])
+                    if cell.source == blank and has_own_cells:  # nbgrader would give 0, and nobody would look
+                        cell.source = ELSEWHERE
             elif is_locked(cell):
                 cell.source = with_hidden_tests[name]
                 cells.append(cell)
@@ -80,7 +102,7 @@ class RestoreHandOut(NbGraderPreprocessor):
             if name_of(cell) in names:
                 place = name_of(cell)
                 copies[place].append(cell)
-            else:
+            elif cell.source.strip():
                 added_after[place].append(plain_copy(cell))
         return copies, added_after
 
@@ -96,6 +118,26 @@ class RestoreHandOut(NbGraderPreprocessor):
             if blank.cell_type == "markdown":
                 blank.attachments = written[-1].get("attachments", {})
         return [*map(plain_copy, written[:-1]), blank]
+
+
+def as_part_marks(output: NotebookNode) -> NotebookNode:
+    """nbgrader takes a test cell's result for its marks. The parts that were missed are kept beside it."""
+    if output.get("ename") != "PartsMissed":
+        return output
+    found = json.loads(output.evalue)
+    data = {"text/plain": str(found["marks"]), "application/json": found}
+    return nbformat.v4.new_output("execute_result", data=data)
+
+
+def what_was_missed(test: NotebookNode) -> list[str]:
+    """Sentences that are safe to show her, from a test cell that has been run."""
+    for output in test.outputs:
+        if output.output_type == "execute_result":
+            return output.data.get("application/json", {}).get("missed", [])
+        if output.output_type == "error":
+            known = {"RuleBroken": output.evalue, "NotImplementedError": "The question was not answered."}
+            return [known.get(output.ename, f"A test, shown or hidden, failed with {output.ename}.")]
+    return []
 
 
 class ExecuteWithExaminer(Execute):
@@ -120,19 +162,16 @@ class ExecuteWithExaminer(Execute):
             )
         super().preprocess_cell(cell, resources, index)
         cell.source = source
+        if is_test(cell):
+            cell.outputs = [as_part_marks(output) for output in cell.outputs]
         return cell, resources
 
 
 class HideTestOutput(NbGraderPreprocessor):
-    """A traceback quotes the hidden tests, and their right answers. Feedback gives only the kind of error."""
+    """A traceback quotes the hidden tests, and their right answers. Feedback says only what was missed."""
 
     def preprocess_cell(self, cell: NotebookNode, resources: Any, index: int) -> tuple[NotebookNode, Any]:
         if is_test(cell):
-            errors = [output for output in cell.outputs if output.output_type == "error"]
-            cell.outputs = [nbformat.v4.new_output("stream", text=self.verdict(error)) for error in errors]
+            lines = [f"Marks lost: {sentence}\n" for sentence in what_was_missed(cell)]
+            cell.outputs = [nbformat.v4.new_output("stream", text=line) for line in lines]
         return cell, resources
-
-    def verdict(self, error: NotebookNode) -> str:
-        if error.ename == "RuleBroken":
-            return error.evalue
-        return f"A test, shown or hidden, failed with {error.ename}."

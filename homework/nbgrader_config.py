@@ -1,4 +1,4 @@
-"""nbgrader reads this when it is run in this folder. docs/teaching.md has the commands."""
+"""nbgrader reads this when it is run in this folder. docs/homework.md has the commands."""
 
 import sys
 from pathlib import Path

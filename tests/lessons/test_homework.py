@@ -3,8 +3,10 @@
 import copy
 import csv
 import html
+import json
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -15,7 +17,7 @@ import matplotlib.pyplot as plt
 import nbformat
 import numpy as np
 import pytest
-from nbformat.v4 import new_code_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
 HOMEWORK = Path(__file__).parents[2] / "homework"
 ASSIGNMENTS = sorted(folder.name for folder in (HOMEWORK / "source").iterdir() if folder.name[0] != ".")
@@ -42,6 +44,28 @@ CONSTANTS = {
     "clustered_error": "0.25",
     "real_changes": "[False, True]",
     "labels_to_buy": "385",
+}
+
+# A slip in the lecturer's answer that passes the visible tests: what it changes, the marks left, and a word
+# of the feedback.
+NEAR_MISSES = {
+    "rates": ("scores > threshold", "scores >= threshold", 1.5, "equals the threshold"),
+    "held_out_scores": ("np.unique(fold)", "range(fold.max() + 1)", 1.5, "any whole number"),
+    "adjusted_count": ("if tpr == fpr", "if False", 1.5, "TPR equals FPR"),
+    "mixture_count": ("np.linspace(0, 1, 101)", "np.arange(0, 1, 0.01)", 2.5, "both 0 and 1"),
+    "make_batch": ("round(", "int(", 2.5, "rounded"),
+    "bootstrap_interval": ("*redrawn", "redrawn[0], positives, negatives", 1.5, "redrawn too"),
+    "log_odds": ("np.log(prevalence / (1 - prevalence)) + ", "", 2.5, "prior log-odds"),
+    "sure_mistakes": (">= level", "> level", 1.5, "exactly at the level"),
+    "fit_sigmoid": ("+ pair[1]", "", 2, "B should be fitted"),
+    "calibration_error": ("inside.mean() *", "1 / len(set(which)) *", 1.5, "weighted"),
+    "call_back": (" < ", " <= ", 1.5, "costs are equal"),
+    "adapt": ("    def adjusted", "    old = 0.5\n\n    def adjusted", 2, "old prevalence"),
+    "adjusted_by_group": ("fpr), 0, 1)", "fpr), 0, None)", 1.5, "clipped"),
+    "ppi": ("len(batch)), 0, 1)", "len(batch)), 0, None)", 2, "between 0 and 1"),
+    "clustered_error": ("np.unique(ids)", "range(len(ids) + 1)", 3, "any number"),
+    "real_changes": ("0.025 / len(changes)", "0.025", 1.5, "shared among"),
+    "labels_to_buy": ("[0, 1] ** 2", "[0, 1]", 1.5, "square of the correlation"),
 }
 
 
@@ -88,7 +112,7 @@ def test_calibrating_and_its_marking_notes_hold_in_any_term(seed):
     np.testing.assert_allclose(
         found["fit_sigmoid"](found["held_out"], found["y_train"])[0], found["A"], atol=0.01
     )
-    assert in_clinic.mean() > 0.07 and np.all(found["restated"] <= in_clinic)
+    assert in_clinic.mean() > 0.07 and np.all(found["adjusted"] <= in_clinic)
     earlier_stage = found["test_odds"] - 20 * found["y_test"]
     harder = found["expit"](-(found["A"] * earlier_stage + found["B"]))[found["rows"]]
     assert found["adapt"](harder, found["y_train"].mean())[0] < found["estimate"]
@@ -127,6 +151,27 @@ def test_the_given_cells_need_no_answer_unless_tagged_so(name, tmp_path, monkeyp
     assert namespace
 
 
+@pytest.mark.filterwarnings("ignore:(divide by zero|invalid value):RuntimeWarning")
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_a_near_miss_loses_only_its_own_part_and_is_told_which(name, seed):
+    examiner = runpy.run_path(str(HOMEWORK / "examiner.py"))
+    given = run_lecturers_copy(name, seed)
+    cells = {cell.id: cell for cell in read(HOMEWORK, "source", name).cells}
+    for question in [cell_id.removeprefix("test_") for cell_id in cells if cell_id.startswith("test_")]:
+        right, slip, marks, words = NEAR_MISSES[question]
+        test, hers = cells[f"test_{question}"], dict(given)
+        parts = examiner["PART"].findall(test.source)
+        assert sum(float(worth) for worth, _ in parts) == test.metadata.nbgrader.points
+        exec(cells[question].source.replace(right, slip), hers)
+        exec(HIDDEN.sub("", test.source), hers)
+        with pytest.raises(examiner["PartsMissed"]) as raised:
+            examiner["run_in_parts"](test.source, lambda code, hers=hers: exec(code, hers))
+        found = json.loads(str(raised.value))
+        assert (question, found["marks"], len(found["missed"])) == (question, marks, 1)
+        assert words in found["missed"][0]
+
+
 def nbgrader(course, *arguments, status=0):
     # nbgrader looks for its database tool on the path, as an activated environment would have it.
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
@@ -156,8 +201,8 @@ class Submission:
         self.path.parent.mkdir(parents=True)
         nbformat.write(self.notebook, self.path)
 
-    def add(self, after, code):
-        self.notebook.cells.insert(self.notebook.cells.index(self.cells[after]) + 1, new_code_cell(code))
+    def add(self, after, source, make=new_code_cell):
+        self.notebook.cells.insert(self.notebook.cells.index(self.cells[after]) + 1, make(source))
 
     def duplicate(self, name, source=None):
         twin = copy.deepcopy(self.cells[name])
@@ -196,7 +241,18 @@ def hand_in_the_class(course):
         hers.cells["adjusted_count"].source = hers.cells["adjusted_count"].source.replace(
             "    if ", "    warnings.warn('only a warning')\n    if "
         )
+    with Submission(course, "slips") as hers:
+        for question in ("adjusted_count", "make_batch", "bootstrap_interval"):
+            hers.cells[question].source = hers.cells[question].source.replace(*NEAR_MISSES[question][:2])
+        hers.add("data", "exit()")
+        hers.add("rates", "import sys\nsys.exit()")
+        for question in ("trend", "second_shop"):
+            hers.cells[question].source = hers.blanks[question]
+        hers.add("trend", "It is bias, in a cell of my own.", new_markdown_cell)
+        hers.cells["text_27"].source += "\n\nLabel shift, typed under the question."
     with Submission(course, "skips") as hers:
+        hers.cells["trend"].source = hers.blanks["trend"]
+        hers.add("trend", "")
         hers.cells["held_out_scores"].source = hers.blanks["held_out_scores"]
     with Submission(course, "borrows") as hers:
         hers.add("data", "from qlib import quantify as q")
@@ -281,8 +337,8 @@ def test_each_student_is_marked_on_her_merits_or_named(course):
         rows = list(csv.DictReader(file))
     marks = {(row["assignment"], row["student_id"]): float(row["score"]) for row in rows}
     assert all(row["score"] == row["max_score"] for row in rows if row["student_id"] == "right")
-    counting = {"right": 20, "copies": 20, "deletes": 20, "reuses": 20, "skips": 18, "borrows": 18}
-    counting |= {"constants": 0, "patches": 0}
+    counting = {"right": 20, "copies": 20, "deletes": 20, "reuses": 20, "skips": 16, "borrows": 18}
+    counting |= {"constants": 0, "patches": 5, "slips": 17.5}  # she added a cell, so a marker looks
     assert {student: marks["counting", student] for student in counting} == counting
     assert [marks["calibrating", student] for student in ("right", "borrows", "constants")] == [20, 17, 0]
     assert [marks["judging", student] for student in ("right", "constants")] == [20, 0]
@@ -295,13 +351,35 @@ def test_each_student_is_marked_on_her_merits_or_named(course):
 def test_feedback_gives_the_reason_and_no_hidden_test(course):
     nbgrader(course, "generate_feedback", "counting")
     hidden = [HIDDEN.findall(cell.source) for cell in read(course, "source", "counting").cells]
-    lines = [max(tests[0].splitlines(), key=len).strip() for tests in hidden if tests]
+    lines = [line for tests in hidden for line in "".join(tests).splitlines() if "assert" in line]
     for student, reason in [
-        ("constants", "AssertionError"),
+        ("constants", "should be the shares"),
+        ("slips", "should be redrawn too"),
+        ("skips", "not answered"),
         ("borrows", "calls qlib"),
         ("patches", "replaces"),
     ]:
         page = (course / "feedback" / student / "counting/counting.html").read_text(encoding="utf-8")
         text = html.unescape(re.sub(r"<.*?>", "", page))
         assert reason in text and "five_scores = np.array" in text
-        assert [secret for secret in [*lines, "DESIRED", "Notes for marking"] if secret in text] == []
+        assert [
+            secret for secret in [*lines, "DESIRED", "# PART", "Notes for marking"] if secret in text
+        ] == []
+
+
+@pytest.mark.slow
+def test_written_answers_outside_their_cells_reach_the_marker(course):
+    marked = nbformat.read(course / "autograded/slips/counting/counting.ipynb", 4)
+    assert "in a cell of my own" in answer_cells(marked)["trend"].source
+    assert any("typed under the question" in cell.source for cell in marked.cells)
+
+
+@pytest.mark.slow
+def test_the_lecturer_is_shown_the_commonest_mistakes(course):
+    done = subprocess.run(
+        [sys.executable, "mistakes.py", "counting"], cwd=course, capture_output=True, text=True
+    )
+    heading, *lines = done.stdout.splitlines()
+    counts = [int(line.split()[0]) for line in lines]
+    assert "9 marked" in heading and counts == sorted(counts, reverse=True) and counts[0] == 2
+    assert any(re.match(r" *1 +make_batch +The number of positives", line) for line in lines)
