@@ -66,7 +66,7 @@ def as_fractions(values: ArrayLike, name: str) -> Array:
 
 
 def as_labels(values: ArrayLike, size: int, both: bool = False) -> Array:
-    labels = np.asarray(values)
+    labels = as_plain_array(values)
     if labels.shape != (size,):
         raise ValueError(f"Expected {size} labels, one for each item, but got shape {labels.shape}.")
     if labels.dtype != bool and not any(np.isin(labels, codes).all() for codes in [(0, 1), (-1, 1)]):
@@ -89,10 +89,24 @@ def is_missing(label: object) -> bool:
     return str(label) in ("None", "nan", "<NA>", "NaT")
 
 
-def check_present(labels: Iterable[object]) -> None:
-    for position, label in enumerate(labels):
-        if is_missing(label):
-            raise ValueError(f"The label at position {position} is missing: label that item or leave it out.")
+def check_present(values: Iterable[object], what: str = "label") -> None:
+    for position, value in enumerate(values):
+        if isinstance(value, list | set | dict | np.ndarray):
+            raise ValueError(
+                f"The {what} at position {position} is a collection: give one value for each item."
+            )
+        if is_missing(value):
+            raise ValueError(
+                f"The {what} at position {position} is missing: give it one, or leave the item out."
+            )
+
+
+def as_plain_array(labels: ArrayLike) -> Array:
+    """NumPy would stumble over lists of labels, or over pandas' NA, and not say which label it was."""
+    are_whole_numbers = isinstance(labels, np.ndarray) and labels.dtype.kind in "biu"
+    if not are_whole_numbers:
+        check_present(np.asarray(labels, dtype=object).ravel())
+    return np.asarray(labels)
 
 
 def beats_chance(positives: Array, negatives: Array) -> bool:
@@ -101,6 +115,8 @@ def beats_chance(positives: Array, negatives: Array) -> bool:
     A learner with nothing to learn ranks them backwards, since holding an item out makes its class
     rarer. The counting methods would take that for information, so whoever trains must ask this.
     """
+    if len(positives) == 0 or len(negatives) == 0:
+        return False
     return bool(mannwhitneyu(positives, negatives, alternative="greater", method="asymptotic").pvalue < 0.01)
 
 

@@ -1,7 +1,10 @@
 """What the counting methods ask of their scores, kept here so that the formulas stay bare."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import logit
 
 from qlib._checks.arrays import Array, as_scores, warn
 
@@ -100,37 +103,11 @@ def warn_of_unsuited_threshold(batch: Array, positives: Array, negatives: Array)
     )
 
 
-def _stray_high_scores(ordered: Array) -> Array:
-    """The few highest scores, if a gap well wider than all the others' range cuts them off."""
-    few = 1 + len(ordered) // 50
-    top = ordered[-few - 1 :]
-    cut_off = np.flatnonzero(np.diff(top) > 1.5 * (top[:-1] - ordered[0]))
-    if len(cut_off) == 0 or top[cut_off[0]] == ordered[0]:  # a rare verdict is no outlier
-        return top[:0]
-    return top[cut_off[0] + 1 :]
-
-
-def warn_of_outliers(positives: Array, negatives: Array, wrong_side_only: bool = False) -> None:
-    """One wild score stretches a histogram's bins. On the wrong side, it also flattens a sigmoid."""
-    if len(positives) + len(negatives) < _ENOUGH_TO_JUDGE:
-        return
-    ordered = np.sort(np.concatenate([positives, negatives]))
-    # Each end is judged without the other, which may have strays of its own.
-    few = 1 + len(ordered) // 50
-    high = _stray_high_scores(ordered[few:])
-    low = -_stray_high_scores(-ordered[:-few][::-1])
-    # A small class may lie far from the other as a whole. That is a good classifier, and no outlier.
-    medians = np.median(positives), np.median(negatives)
-    if np.any(high <= max(medians)):
-        high = high[:0]
-    if np.any(low >= min(medians)):
-        low = low[:0]
-    if wrong_side_only:
-        high = high[high <= negatives.max()]
-        low = low[low >= positives.min()]
-    if len(high) or len(low):
-        stray = np.concatenate([high, low])[0]
-        warn(
-            f"A labelled score of {stray:.3g} is an outlier, far from all the rest, and can mislead this "
-            "method. Mend or remove it, or use NS or MM, which go by rank alone."
-        )
+def undoing_probabilities(scores: Array) -> Callable[[Array], Array]:
+    """A function that gives log-odds if these scores are probabilities, and otherwise changes nothing."""
+    rounding = 1e-12
+    inside = scores[(scores > rounding) & (scores < 1 - rounding)]
+    if len(inside) == 0 or scores.min() < -rounding or scores.max() > 1 + rounding:
+        return np.asarray
+    edge = min(inside.min(), 1 - inside.max()) / 2  # stands in for an exact 0, whose log-odds are infinite
+    return lambda probabilities: logit(probabilities.clip(edge, 1 - edge))

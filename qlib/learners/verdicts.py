@@ -4,13 +4,14 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 from functools import lru_cache
 from itertools import filterfalse, islice
 from typing import Any
 
 import numpy as np
 
-from qlib._checks.arrays import Array, is_missing
+from qlib._checks.arrays import Array, is_missing, warn
 
 YES, NO = "1", "0"
 MOST_VERDICTS = 10
@@ -20,6 +21,7 @@ _SYNONYMS = {
     "nan": "",
 }
 _WRAPPED = re.compile(r"""(["'`]|\*+)(\w.*)\1""")  # in quotes, or in Markdown's bold
+_BETWEEN_LABELS = re.compile(r"[#|;,+]")
 _WHOLE_NUMBER = re.compile(r"\+?(-?\d+)([.,]0+)?(e\+00)?")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})? ?%?", re.IGNORECASE)
 _MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
@@ -76,6 +78,28 @@ def find_positive(names: Sequence[Any], positive: Any) -> Any:
         if meaning(name) == meaning(positive):
             return name
     raise ValueError(f"positive={positive!r} is not among the labels: {list(names[:20])}.")
+
+
+def check_the_rest_mean_no(labels: Sequence[Any], positive: Any) -> None:
+    """Every label but `positive` is about to be read as "no". Speak up where it may mean something else."""
+    sizes = Counter(map(meaning, labels))
+    counted = meaning(positive)
+    others = sorted(sizes.keys() - {counted})
+    cure = "Pass True or False for each item, and leave out those that have no label."
+    for other in others:
+        if counted in map(meaning, _BETWEEN_LABELS.split(other)):
+            raise ValueError(
+                f"The label {other!r} seems to hold several, with {positive!r} among them. {cure}"
+            )
+    class_numbers = set(map(str, range(-1, len(sizes) + 1)))
+    strays = [other for other in others if other not in class_numbers]
+    if {YES, NO} <= sizes.keys() and counted in (YES, NO) and strays:
+        raise ValueError(
+            f"Beside yes and no, or 1 and 0, the labels hold {strays[:5]}, maybe for 'skipped'. {cure}"
+        )
+    rare = [other for other in others if sizes[other] < sizes[counted] / 5]
+    if len(others) > 1 and (alike := get_close_matches(counted, rare, cutoff=0.87)):
+        warn(f"The label {alike[0]!r} is counted as not {positive!r}. If it is a misspelling, mend it.")
 
 
 def is_number(text: str) -> bool:

@@ -1,12 +1,11 @@
 """A classifier and a counting method in one scikit-learn estimator.
 
-The counting is done in `quantify/`. Here `inputs` and `training` prepare the scores, and a counter
-calls it: `cautious` by default, `sampled` for PPI, and `named` for any other method.
+The counting is done in `quantify/`. Here `inputs` and `training` prepare the scores, `default` says how a
+group is counted, `tally` puts the groups together, and `doubts` warns.
 """
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,47 +13,30 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
-from qlib._checks.arrays import Array, beats_chance, pick, warn
-from qlib._checks.scores import check_level
+from qlib._checks.arrays import Array, pick, quietly
 from qlib.learners.precomputed import precomputed
-from qlib.quantifier import inputs, training
-from qlib.quantifier.cautious import Cautious
-from qlib.quantifier.counter import WHOLE, Batches, Counter
-from qlib.quantifier.items import Batch, ClusterNumbers, Labelled, allowing_for_unknown, is_scored
-from qlib.quantifier.named import Named
-from qlib.quantifier.sampled import Sampled
+from qlib.quantifier import doubts, inputs, training
+from qlib.quantifier.default import SAMPLINGS
+from qlib.quantifier.items import Batch, ClusterNumbers, Labelled
+from qlib.quantifier.shared import SharedLabels
+from qlib.quantifier.tally import WHOLE, Tally
 from qlib.quantify import METHODS, FitCheck, multiclass
 from qlib.quantify.estimate import Range
 
+FIT_A_SIGMOID = ("auto", "PCC", "PACC", "EM")  # so they must see probabilities as they were given
 
-def _counter_for(name: Any, two_classes: bool) -> Any:
+
+def _check_names(method: Any, sampling: Any, two_classes: bool) -> None:
     """A wrong name is refused before any training."""
-    if not isinstance(name, str):
+    if not isinstance(method, str):
         raise ValueError("method must be a name, such as 'NS'. List your own function in quantify.METHODS.")
-    named = {known: partial(Named, known) for known in (METHODS if two_classes else multiclass.METHODS)}
-    counters: dict[str, Any] = {**named, "PPI": Sampled, "auto": Cautious}
-    return pick(counters, name, "method" if two_classes else "method for more than two classes")
-
-
-def _plain(each_class: list[Range]) -> Range:
-    """Floats for one counted class, and arrays for more."""
-    columns = np.array(each_class, dtype=float).T
-    return tuple(columns.ravel().tolist() if len(each_class) == 1 else columns)
-
-
-def _warn_of_given_scores(labelled: Labelled, positive: Any, threshold: float, method: str) -> None:
-    scores, codes = labelled.scores, labelled.codes  # the threshold has been subtracted
-    if positive is not None and len(set(codes)) == 2 and beats_chance(scores[codes == 0], scores[codes == 1]):
-        warn(f"The scores run backwards: {positive!r} has the lower ones. Negate them, or check positive=.")
-    if method in ("CC", "AC") and (scores.max() <= 0 or scores.min() > 0):
-        warn(
-            f"Every labelled score lies on one side of the threshold, {threshold:g}, so flags say nothing. "
-            "Leave threshold= out to have one chosen."
-        )
-
-
-def _with_scores(batches: Batches) -> Batches:
-    return {group: batch for group, batch in batches.items() if batch.unknown < 1}
+    known = dict.fromkeys([*(METHODS if two_classes else multiclass.METHODS), "PPI", "auto"])
+    pick(known, method, "method" if two_classes else "method for more than two classes")
+    if sampling not in (None, "random"):
+        pick(SAMPLINGS, sampling, "sampling")
+        assumed = {"auto": sampling, "PPI": "random", "PCC": "by score"}.get(method, "by class")
+        if sampling != assumed:
+            raise ValueError(f"method={method!r} is wrong for labels picked {sampling}. Leave out method=.")
 
 
 class Quantifier(BaseEstimator):
@@ -64,9 +46,9 @@ class Quantifier(BaseEstimator):
         recommended ridge learner, which takes texts, sparse counts or numeric columns. Yours is fitted
         on labels recoded as 0, 1, ...; of two, the positive is 1. With "precomputed", X is already one
         column of scores, probabilities, ratings or verdicts.
-    method: "auto" assumes least, and `explain` says what it did. Naming a method claims its assumption,
-        for a narrower interval: "PPI", that the labelled items are a random sample of what you count;
-        "NS" or another name in `qlib.quantify.METHODS`, that only the prevalence changes.
+    method: "auto" goes by how the labels were picked, which `fit` asks. Naming a method claims its
+        assumption: "PPI", that the labelled items are a random sample of what you count; "PCC", that a
+        score means what it always did; "NS" or another of `quantify.METHODS`, that only the prevalence changes.
     positive: the label to count, against all others. 0/1, booleans and yes/no need no naming.
     folds: a scikit-learn splitter, or a number of folds for your own estimator (the default learner
         leaves out one item at a time). The estimator is refitted whole in each fold.
@@ -92,51 +74,62 @@ class Quantifier(BaseEstimator):
         self.threshold = threshold
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, groups: Any = None, clusters: Any = None) -> Quantifier:
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, clusters: Any = None, sampling: str | None = None
+    ) -> Quantifier:
         """Train, and keep each item's held-out score.
 
         `groups` lets each group be corrected by its own labels. Rows that share an id in `clusters`,
         here or in a batch, are one draw: an item's three ratings, or two answers to one prompt.
+
+        `sampling` says how the labelled items were picked from what you will count, within each group:
+        "random", "by class" (so many of each true class) or "by score" (the flagged, the hardest, so many
+        of each verdict). With nothing said, the interval is true under all three, and so it is wider.
         """
         is_ppi = self.method == "PPI"
+        is_precomputed = isinstance(self.estimator, str) and self.estimator == "precomputed"
+        may_lack_a_class = is_ppi or (self.method == "auto" and sampling in ("random", "by score"))
         X = inputs.as_items(X)
-        classes, positive, codes = inputs.read_labels(X, y, self.positive, is_ppi)
+        score_columns = np.size(np.asarray(X[:1], dtype=object)) if is_precomputed else 0
+        classes, positive, codes = inputs.read_labels(X, y, self.positive, may_lack_a_class, score_columns)
+        counted = classes.tolist() if positive is None else [positive]
         groups = None if groups is None else inputs.as_groups(groups, len(codes))
-        make_counter = _counter_for(self.method, two_classes=positive is not None)
+        _check_names(self.method, sampling, two_classes=positive is not None)
         numbers = ClusterNumbers()
         numbered = numbers.of(clusters, len(codes))
 
-        if isinstance(self.estimator, str) and self.estimator == "precomputed":
+        if is_precomputed:
             fitted, threshold = precomputed(X, codes, classes.tolist(), positive, self.threshold)
             original = np.arange(len(codes))
+            doubts.warn_of_given_scores(fitted.held_out, codes, positive, threshold, self.method)
         elif self.threshold is not None:
             raise ValueError("threshold= is for Quantifier('precomputed'). A classifier has its own.")
         else:
-            fitted, original = training.learn(self, X, codes, groups, numbered)
+            fitted, original = training.learn(self, X, codes, counted, groups, numbered, may_lack_a_class)
             threshold = 0.0
+            if self.method == "auto":
+                fitted = training.without_backward_scores(fitted, codes)
             if self.method in ("auto", "PPI"):
                 fitted = training.with_copies_held_out(fitted, X)
 
         # Without ids to say otherwise, copies are one draw: they may have been listed twice by mistake.
         numbered = numbered[original] if clusters is None else numbered
-        rows = np.flatnonzero(is_scored(fitted.held_out))
         labelled = Labelled(fitted.held_out, codes, numbered, training.are_original(original, codes, groups))
-        labelled = labelled.take(rows)
-        if isinstance(self.estimator, str):
-            _warn_of_given_scores(labelled, positive, threshold, self.method)
+        if positive is not None:
+            kept = labelled.scored() if is_ppi else labelled.without_copies()
+            self.positives_ = kept.scores[kept.codes == 1]
+            self.negatives_ = kept.scores[kept.codes == 0]
 
-        own_rows = {} if groups is None else inputs.rows_of_each([groups[row] for row in rows])
-        names = classes.tolist() if positive is None else [positive]
-        self._counter: Counter = make_counter(labelled, names, own_rows, self.random_state)
+        self._offset = threshold if self.method in FIT_A_SIGMOID else 0.0
+        labelled = labelled._replace(scores=labelled.scores + self._offset)
+        own_rows = inputs.rows_of_each(groups or [])
+        self._labels = SharedLabels(labelled, counted, own_rows, self.method, self.random_state)
+        self._sampling = "random" if is_ppi else sampling
         self._cluster_numbers = numbers
         self._score = fitted.score
         self.classes_ = classes
         self.positive_ = positive
         self.threshold_ = threshold
-        if positive is not None:
-            counted = labelled if is_ppi else labelled.without_copies()
-            self.positives_ = counted.scores[counted.codes == 1]
-            self.negatives_ = counted.scores[counted.codes == 0]
         inputs.remember_columns(self, X)
         return self
 
@@ -151,21 +144,25 @@ class Quantifier(BaseEstimator):
             raise ValueError(f"{items} items gave {len(scores)} scores. Pass one column, as X['text'].")
         return scores
 
-    def predict(self, X: Any) -> float | Array:
-        """The positive class's share; with more classes, the shares in the order of `classes_`."""
-        (batch,) = self._batches([X], [None])
-        shares = self._counter.estimate(batch)
-        return float(shares[0]) if len(shares) == 1 else np.array(shares)
+    def predict(self, X: Any, groups: Any = None) -> float | Array:
+        """The positive class's share; with more classes, the shares in the order of `classes_`.
 
-    def interval(self, X: Any, level: float = 0.95, *, clusters: Any = None) -> tuple[Any, Any]:
+        With `groups`, each is counted by its own labels, and they are weighted by their sizes.
+        """
+        return self.tally(X, groups).estimate()
+
+    def interval(
+        self, X: Any, level: float = 0.95, *, groups: Any = None, clusters: Any = None
+    ) -> tuple[Any, Any]:
         """(low, high) for what `predict` gives. `explain` says what it assumes."""
-        (batch,) = self._batches([X], [clusters])
-        _, low, high = self._count({WHOLE: batch}, level)[WHOLE]
+        _, low, high = self.tally(X, groups, clusters).total(level)
         return low, high
 
     def by_group(self, X: Any, groups: Any, level: float = 0.95, *, clusters: Any = None) -> dict[Any, Range]:
         """{group: (estimate, low, high)}. A group that the method cannot count gets (nan, 0, 1)."""
-        return self._count(self._groups(X, groups, clusters), level)
+        if groups is None:
+            raise ValueError("Give each item's group. For the batch as a whole, use predict and interval.")
+        return self.tally(X, groups, clusters).by_group(level)
 
     def difference(
         self, X_before: Any, X_after: Any, level: float = 0.95, *, groups: Any = None, clusters: Any = None
@@ -179,55 +176,65 @@ class Quantifier(BaseEstimator):
             raise ValueError("groups must name two different groups, as in groups=('March', 'April').")
         if clusters is not None and len(clusters) != 2:
             raise ValueError("clusters must be a pair: the ids of the rows before, and of those after.")
-        check_level(level)
-        before, after = self._batches([X_before, X_after], [None, None] if clusters is None else clusters)
-        changes = self._counter.change(before, after, None if groups is None else list(groups), level)
-        unknown = before.unknown + after.unknown
-        return _plain([(size, max(low - unknown, -1), min(high + unknown, 1)) for size, low, high in changes])
+        if groups is None and self.method == "PPI":
+            raise ValueError(
+                "One random sample cannot stand for two batches. Label a sample of each, and pass groups= "
+                "here and to fit. Or leave out method='PPI'."
+            )
+        before, after = ("the batch before", "the batch after") if groups is None else groups
+        before_ids, after_ids = (None, None) if clusters is None else clusters
+        numbers = self._cluster_numbers.copy()
+        batches = {
+            before: self._batch(X_before, before_ids, numbers),
+            after: self._batch(X_after, after_ids, numbers),
+        }
+        tally = Tally(self._labels, batches, self._sampling)
+        if groups is None and self.method == "auto":
+            doubts.warn_of_unused_groups(self._labels)
+        doubts.warn_of(tally)
+        return tally.difference(before, after, level)
 
     def explain(self, X: Any, groups: Any = None, *, clusters: Any = None) -> str:
-        """One sentence on how X is counted, and why: as a whole, or with `groups` as `by_group` does."""
-        check_is_fitted(self)
-        whole = groups is None
-        batches = {WHOLE: self._batches([X], [clusters])[0]} if whole else self._groups(X, groups, clusters)
-        said = self._counter.explain(_with_scores(batches))
-        if any(batch.unknown for batch in batches.values()):
-            return f"{said[:-1]}; rows with a verdict that too few labelled rows have could be anything."
-        return said
+        """How X is counted, and why, in plain words. With no `sampling` said, what each answer would give."""
+        with quietly():
+            return self.tally(X, groups, clusters).explain()
 
     def check_fit(self, X: Any) -> FitCheck:
-        """The poor-fit alarm's working: the `leftover` area, its `limit`, and whether it `rings`."""
-        (batch,) = self._batches([X], [None])
-        return self._counter.default_method.check_fit(batch.scores)
+        """The goodness-of-fit test's working: the `leftover` area, its `limit`, and whether it `rings`."""
+        batch = self._batch(X).scored()
+        return self._labels.labelled.check_fit(batch.scores)
 
     def labels_needed(self, X: Any, width: float, level: float = 0.95) -> int:
-        """About how many random labels from X, in all, would give PPI an interval this wide?"""
-        (batch,) = self._batches([X], [None])
-        return self._counter.labels_needed(batch, width, level)
+        """About how many random labels from X, in all, would give an interval this wide?"""
+        tally = self.tally(X)
+        return self._labels.labels_needed(tally.total(level), tally.sizes[WHOLE], width, level)
 
-    def _batches(self, items: list[Any], clusters: Any) -> list[Batch]:
-        scored = zip([self.decision_function(X) for X in items], clusters, strict=True)
-        numbers = self._cluster_numbers.copy()
-        batches = [Batch.of(scores, numbers.of(ids, len(scores))) for scores, ids in scored]
-        if any(batch.unknown == 1 for batch in batches):
+    def tally(self, X: Any, groups: Any = None, clusters: Any = None, with_labelled: bool = False) -> Tally:
+        """Internal: score X once, for every question that the file panel asks of it.
+
+        `with_labelled` counts the labelled items too, as part of one file with X, which may then be empty.
+        """
+        if with_labelled and inputs.count_of(X) == 0:
+            batch = self._labels.no_batch()
+        else:
+            batch = self._batch(X, clusters)
+        if groups is None:
+            batches = {WHOLE: batch}
+        else:
+            members = inputs.rows_of_each(inputs.as_groups(groups, len(batch.scores)))
+            batches = {group: batch.take(rows) for group, rows in members.items()}
+        if not with_labelled and len(batch.scored().scores) == 0:
             raise ValueError("None of these verdicts is of a kind that the labelled items had. Label some.")
-        return batches
+        if groups is not None and self.method == "PPI" and not self._labels.own_rows:
+            raise ValueError("PPI corrects each group by its own labels, so pass groups= to fit as well.")
+        tally = Tally(self._labels, batches, self._sampling, with_labelled)
+        doubts.warn_of(tally)
+        return tally
 
-    def _groups(self, X: Any, groups: Any, clusters: Any) -> Batches:
-        scores = self.decision_function(X)
-        numbered = self._cluster_numbers.copy().of(clusters, len(scores))
-        members = inputs.rows_of_each(inputs.as_groups(groups, len(scores)))
-        return {group: Batch.of(scores[rows], numbered[rows]) for group, rows in members.items()}
-
-    def _count(self, batches: Batches, level: float) -> dict[Any, Range]:
-        check_level(level)
-        found = self._counter.count(_with_scores(batches), level)
-        anything = [(np.nan, 0, 1)] * len(self._counter.names)
-        ranges = {group: found[group].ranges if group in found else anything for group in batches}
-        return {
-            group: _plain([allowing_for_unknown(one, batch.unknown) for one in ranges[group]])
-            for group, batch in batches.items()
-        }
+    def _batch(self, X: Any, ids: Any = None, numbers: ClusterNumbers | None = None) -> Batch:
+        scores = self.decision_function(X) + self._offset
+        numbers = numbers or self._cluster_numbers.copy()
+        return Batch(scores, numbers.of(ids, len(scores)))
 
     def __sklearn_tags__(self) -> Any:
         """Tell scikit-learn what X may be. That depends on the estimator."""

@@ -8,12 +8,12 @@ import numpy as np
 
 from qlib._checks.arrays import Array
 from qlib.quantifier.inputs import as_groups
-from qlib.quantify.estimate import Range
+from qlib.quantify.alarm import FitCheck, check_fit, check_fit_of_classes
 
 
 def is_scored(scores: Array) -> Array:
     """A score of NaN stands for a verdict of a kind that the labels say nothing about."""
-    return ~np.isnan(scores.reshape(len(scores), -1)).any(axis=1)
+    return ~np.isnan(columns(scores)).any(axis=0)
 
 
 class Labelled(NamedTuple):
@@ -25,26 +25,48 @@ class Labelled(NamedTuple):
     def take(self, rows: Any) -> "Labelled":
         return Labelled(*(values[rows] for values in self))
 
+    def scored(self) -> "Labelled":
+        return self.take(is_scored(self.scores))
+
     def without_copies(self) -> "Labelled":
         """A copy adds no evidence on how a class scores. In a random sample, though, it is one more draw."""
-        return self.take(self.is_original)
+        return self.take(self.is_original & is_scored(self.scores))
+
+    def each_class(self) -> list[tuple[Array, Array]]:
+        return each_class(self.scores, self.codes)
+
+    def smallest_class(self) -> int:
+        return min(min(own.sum(), (~own).sum()) for _, own in self.without_copies().each_class())
+
+    def check_fit(self, batch: Array) -> FitCheck:
+        """Does some mixture of these classes look like the batch?"""
+        scores, codes, _, _ = self.without_copies()
+        if scores.ndim == 1:
+            return check_fit(batch, scores[codes == 1], scores[codes == 0])
+        return check_fit_of_classes(batch, [scores[codes == code] for code in np.unique(codes)])
 
 
 class Batch(NamedTuple):
     scores: Array
     clusters: Array
-    unknown: float  # the share of the rows that were set aside, since they could be anything
 
-    @classmethod
-    def of(cls, scores: Array, clusters: Array) -> "Batch":
-        scored = is_scored(scores)
-        return cls(scores[scored], clusters[scored], 1 - float(scored.mean()))
+    def take(self, rows: Any) -> "Batch":
+        return Batch(self.scores[rows], self.clusters[rows])
+
+    def scored(self) -> "Batch":
+        return self.take(is_scored(self.scores))
 
 
-def allowing_for_unknown(found: Range, unknown: float) -> Range:
-    """The rows that were set aside may all be negative, or all positive."""
-    estimate, low, high = found
-    return estimate, low * (1 - unknown), high * (1 - unknown) + unknown
+def columns(scores: Array) -> Array:
+    """Each counted class's scores: the positive class's alone, or those of all of three or more."""
+    return np.atleast_2d(scores.T)
+
+
+def each_class(scores: Array, codes: Array) -> list[tuple[Array, Array]]:
+    """For each counted class: the labelled items' scores for it, and which of them are in it."""
+    if scores.ndim == 1:
+        return [(scores, codes == 1)]
+    return [(column, codes == code) for code, column in enumerate(scores.T)]
 
 
 @dataclass

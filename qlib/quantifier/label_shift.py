@@ -1,6 +1,5 @@
 """The methods that assume label shift, and their bootstrap: for one class against the rest, or for many."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,8 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from qlib import quantify
 from qlib._checks.arrays import Array, quietly
 from qlib.quantifier.items import Labelled
-from qlib.quantify import FitCheck, multiclass
-from qlib.quantify.alarm import check_fit_of_classes
+from qlib.quantify import multiclass
 from qlib.quantify.bootstrap import bootstrap_range, change_range, resample
 from qlib.quantify.estimate import Range
 from qlib.quantify.methods import UNCORRECTED
@@ -31,15 +29,11 @@ class TwoClasses:
     def estimate(self, batch: Array) -> list[float]:
         return [quantify.METHODS[self.name](batch, *self.training).prevalence]
 
-    def ranges(self, batches: list[Array], level: float) -> list[list[Range]]:
-        rows = quantify.interval_each(self.name, batches, *self.training, self.seed, level)
-        return [[tuple(row)] for row in rows]
+    def ranges(self, batch: Array, level: float) -> list[Range]:
+        return list(quantify.interval_each(self.name, [batch], *self.training, self.seed, level))
 
     def difference(self, before: Array, after: Array, level: float) -> list[Range]:
         return [quantify.difference(self.name, before, after, *self.training, self.seed, level)]
-
-    def check_fit(self, batch: Array) -> FitCheck:
-        return quantify.check_fit(batch, *self.training)
 
 
 class Softmax(NamedTuple):
@@ -57,6 +51,10 @@ class Softmax(NamedTuple):
         weights = (model.coef_ * stretch).T
         return cls(weights, model.intercept_ - centre @ weights)
 
+    @classmethod
+    def plain(cls, scores: Array, codes: Array) -> "Softmax":
+        return cls(np.eye(scores.shape[1]), np.zeros(scores.shape[1]))
+
     def __call__(self, scores: Array) -> Array:
         return special.softmax(scores @ self.weights + self.offsets, axis=1)
 
@@ -64,16 +62,14 @@ class Softmax(NamedTuple):
 class ManyClasses:
     """Each answer is a list, with an entry for each class."""
 
-    def __init__(
-        self, name: str, labelled: Labelled, seed: int | None, softmax: Softmax | None = None
-    ) -> None:
-        """A `softmax` that was learnt from many more labels is taken as it is."""
-        self.is_own_softmax = softmax is None
+    def __init__(self, name: str, labelled: Labelled, seed: int | None, learns: bool = True) -> None:
+        """Unless it `learns` what the scores mean, it takes each class's own score as it is."""
         self.name = name
         self.scores, self.codes = labelled.scores, labelled.codes
         self.sizes = np.bincount(self.codes)
         self.members = [np.flatnonzero(self.codes == code) for code in range(len(self.sizes))]
-        self.softmax = softmax or Softmax.fitted(self.scores, self.codes)
+        self.learn = Softmax.fitted if learns else Softmax.plain
+        self.softmax = self.learn(self.scores, self.codes)
         self.training_seed, self.batch_seed = np.random.default_rng(seed).integers(2**63, size=2)
 
     @cached_property
@@ -81,9 +77,7 @@ class ManyClasses:
         """The softmax is learnt from the labels too, so each resample of them needs its own."""
         rng = np.random.default_rng(self.training_seed)
         drawn = [np.concatenate([resample(rows, rng) for rows in self.members]) for _ in range(RESAMPLES)]
-        if not self.is_own_softmax:
-            return [(self.softmax, rows) for rows in drawn]
-        return [(Softmax.fitted(self.scores[rows], self.codes[rows]), rows) for rows in drawn]
+        return [(self.learn(self.scores[rows], self.codes[rows]), rows) for rows in drawn]
 
     def _count(self, batch: Array, probabilities: Softmax, rows: Array | slice) -> multiclass.Shares:
         training = probabilities(self.scores[rows])
@@ -103,14 +97,13 @@ class ManyClasses:
     def estimate(self, batch: Array) -> list[float]:
         return self._count(batch, self.softmax, slice(None)).prevalence.tolist()
 
-    def ranges(self, batches: list[Array], level: float) -> list[list[Range]]:
-        return [list(self._ranges(batch, level)) for batch in batches]
-
-    def _ranges(self, batch: Array, level: float) -> Iterator[Range]:
+    def ranges(self, batch: Array, level: float) -> list[Range]:
         shares, draws = self._draws(batch, np.random.default_rng(self.batch_seed))
         corrects = self.name not in UNCORRECTED
-        for share, column, size in zip(shares, draws.T, self.sizes, strict=True):
-            yield bootstrap_range(share, column, len(batch), size, len(self.codes) - size, level, corrects)
+        return [
+            bootstrap_range(share, column, len(batch), size, len(self.codes) - size, level, corrects)
+            for share, column, size in zip(shares, draws.T, self.sizes, strict=True)
+        ]
 
     def difference(self, before: Array, after: Array, level: float) -> list[Range]:
         rng = np.random.default_rng(self.batch_seed)
@@ -118,6 +111,3 @@ class ManyClasses:
         sizes = [len(before), len(after)]
         each_class = zip(first, second, (second_draws - first_draws).T, strict=True)
         return [change_range(*one, sizes, self.sizes.min(), level) for one in each_class]
-
-    def check_fit(self, batch: Array) -> FitCheck:
-        return check_fit_of_classes(batch, [self.scores[rows] for rows in self.members])

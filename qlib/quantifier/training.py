@@ -6,15 +6,20 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from scipy.special import logsumexp
+from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import check_cv
 from sklearn.utils import _safe_indexing as take_rows  # documented as public, despite its name
 from sklearn.utils.metadata_routing import get_routing_for_object
 
 from qlib._checks.arrays import Array, quietly
 from qlib.learners.copies import first_rows, originals, text_keys
-from qlib.learners.folds import Fitted, cross_validate, deal_folds, in_folds
+from qlib.learners.folds import Fitted, cross_validate, deal_folds, decision_scores, in_folds
 from qlib.learners.recipe import recipe
+from qlib.learners.verdicts import meaning
 from qlib.quantifier.inputs import count_of
+from qlib.quantifier.items import columns, each_class
+from qlib.quantifier.label_shift import Softmax
 
 
 def _folds_of_splitter(splitter: Any, X: Any, codes: Array, groups: list[Hashable] | None) -> Array:
@@ -35,8 +40,46 @@ def _holds_out_a_class(codes: Array, dealt: Array) -> bool:
     return any(len(np.unique(dealt[codes == code])) < 2 for code in np.unique(codes))
 
 
-def _no_scores(X: Any) -> Array:
-    return np.zeros(count_of(X))
+def _no_scores(shape: tuple[int, ...], X: Any) -> Array:
+    return np.zeros((count_of(X), *shape))
+
+
+def _score_then(score: Callable[[Any], Array], change: Callable[[Array], Array], X: Any) -> Array:
+    return change(score(X))
+
+
+def _changed(fitted: Fitted, change: Callable[[Array], Array]) -> Fitted:
+    return Fitted(change(fitted.held_out), partial(_score_then, fitted.score, change))
+
+
+def without_backward_scores(fitted: Fitted, codes: Array) -> Fitted:
+    """Holding an item out makes its class rarer, so a learner with nothing to learn ranks them backwards.
+
+    A count would take that for information. Such scores are set to 0.
+    """
+    are_forward = np.array(
+        [scores @ (own - own.mean()) > 0 for scores, own in each_class(fitted.held_out, codes)]
+    )
+    return fitted if are_forward.all() else _changed(fitted, partial(np.multiply, are_forward))
+
+
+def _counted_columns(places: list[int], scores: Array) -> Array:
+    """Of a model's scores for its own classes: those of ours, or the log-odds of the only one."""
+    each = np.column_stack([0 * scores, scores]) if scores.ndim == 1 else scores
+    if len(places) > 1:
+        return each[:, places]
+    return each[:, places[0]] - logsumexp(np.delete(each, places, axis=1), axis=1)
+
+
+def _in_our_order(fitted: Fitted, its_classes: list[Any], counted: list[Any]) -> Fitted:
+    """A frozen model keeps the classes that it was fitted on, and never sees our recoding."""
+    its_meanings = [meaning(name) for name in its_classes]
+    if all(meaning(name) in its_meanings for name in counted):
+        places = [its_meanings.index(meaning(name)) for name in counted]
+        return _changed(fitted, partial(_counted_columns, places))
+    if its_classes != list(range(max(len(counted), 2))):
+        raise ValueError(f"The frozen estimator knows {its_classes[:20]}, and not all of {counted[:20]}.")
+    return fitted
 
 
 def _folds_of_clusters(codes: Array, clusters: Array, folds: int) -> Array:
@@ -67,7 +110,15 @@ def with_copies_held_out(fitted: Fitted, X: Any) -> Fitted:
     return Fitted(fitted.held_out, partial(_as_if_never_seen, fitted.score, held_out))
 
 
-def learn(model: Any, X: Any, codes: Array, groups: list | None, clusters: Array) -> tuple[Fitted, Array]:
+def learn(
+    model: Any,
+    X: Any,
+    codes: Array,
+    counted: list,
+    groups: list | None,
+    clusters: Array,
+    may_lack_a_class: bool,
+) -> tuple[Fitted, Array]:
     """Train the model's estimator on one copy of each item.
 
     Gives every row's held-out score, which copies share, and the row of each one's first copy.
@@ -80,10 +131,13 @@ def learn(model: Any, X: Any, codes: Array, groups: list | None, clusters: Array
     rows, place = np.unique(original, return_inverse=True)
     distinct = X if len(rows) == len(codes) else take_rows(X, rows)
     labels = codes[rows]
-    class_sizes = np.bincount(labels, minlength=max(codes.max() + 1, 2))
-    if class_sizes.min() < 2:
-        if model.method == "PPI" and len(class_sizes) == 2:  # too few to learn from: the labels stand alone
-            return Fitted(_no_scores(X), _no_scores), original
+    if isinstance(estimator, FrozenEstimator):  # it was trained elsewhere, so every score is held out
+        score = partial(decision_scores, estimator)
+        return _in_our_order(Fitted(score(X), score), estimator.classes_.tolist(), counted), original
+    if np.bincount(labels, minlength=max(len(counted), 2)).min() < 2:
+        if may_lack_a_class:  # too few to learn from, so the labels stand alone
+            no_scores = partial(_no_scores, () if len(counted) == 1 else (len(counted),))
+            return Fitted(no_scores(X), no_scores), original
         raise ValueError("Each class needs at least 2 items that are not copies of another. Label more.")
 
     is_clustered = len(np.unique(clusters[rows])) < len(rows)
@@ -103,6 +157,8 @@ def learn(model: Any, X: Any, codes: Array, groups: list | None, clusters: Array
     else:
         with quietly():
             fitted = in_folds(lambda X, y: recipe(X, y).score, distinct, labels, dealt)
+    if len(columns(fitted.held_out)) != len(counted):  # a score for each pair of classes
+        fitted = _changed(fitted, Softmax.fitted(fitted.held_out, labels))
     return Fitted(fitted.held_out[place], fitted.score), original
 
 

@@ -1,6 +1,6 @@
-"""Alarms: is there a sign, in the scores, that a method's assumption is false?
+"""A goodness-of-fit test: is there a sign, in the scores, that more than the prevalence has changed?
 
-A ringing alarm is a reason for distrust. A silent one is no proof: when negatives come to score just
+A failed test is a reason for distrust. A passed one is no proof: when negatives come to score just
 as positives do, the batch looks exactly like one with more positives. Only new labels can show that.
 """
 
@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtri
 
 from qlib._checks.arrays import Array, as_scores, quietly
 from qlib.quantify._shortcuts import MOST_SCORES, thinned
@@ -56,16 +55,3 @@ def check_fit_of_classes(batch: Array, classes: Sequence[Array]) -> FitCheck:
     sizes = np.minimum([len(items) for items in classes], MOST_SCORES)
     limit = 0.5 * float(np.sqrt(1 / len(batch) + np.sum(shares**2 / sizes)))  # as in `area_by_chance`
     return FitCheck(leftover, limit, leftover > limit, Shares(shares))
-
-
-def scores_unlike_the_rest(scores: Array, labels: Array, members: Array, chance: float) -> bool:
-    """Do one group's labelled items score higher, or lower, than other items of the same classes?"""
-    rest = ~members
-    if not members.any() or len(np.unique(labels[rest])) < 2:
-        return False
-    gap, variance = 0.0, 0.0
-    for in_class in (labels, ~labels):
-        ours, theirs = scores[in_class & members], scores[in_class & rest]
-        gap += np.sum(ours - theirs.mean())
-        variance += scores[in_class].var() * len(ours) * (1 + len(ours) / len(theirs))
-    return bool(abs(gap) > ndtri(1 - chance / 2) * np.sqrt(variance) + 1e-9)

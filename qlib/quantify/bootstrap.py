@@ -113,15 +113,11 @@ def change_range(
     return change, max(low, -1), min(high, 1)
 
 
-def difference_of(before: Range, after: Range, correlation: float = 0) -> Range:
-    """After minus before. Independent errors add as squares (Newcombe 1998); shared ones partly cancel."""
+def difference_of(before: Range, after: Range) -> Range:
+    """After minus before, for independent estimates. Their errors add as squares (Newcombe 1998)."""
     first, first_low, first_high = before
     second, second_low, second_high = after
-
-    def together(one: float, other: float) -> float:
-        return np.sqrt(one**2 + other**2 - 2 * correlation * one * other)
-
     change = second - first
-    reach_down = together(second - second_low, first_high - first)
-    reach_up = together(second_high - second, first - first_low)
+    reach_down = np.hypot(second - second_low, first_high - first)
+    reach_up = np.hypot(second_high - second, first - first_low)
     return change, change - reach_down, change + reach_up

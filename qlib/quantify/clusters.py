@@ -10,8 +10,7 @@ from scipy.special import ndtri, stdtrit
 
 from qlib._checks.arrays import Array
 
-# Rows that have agreed so far may yet disagree, so we imagine this many clusters that are not paired at all.
-IMAGINED_CLUSTERS = 10
+Clusters = tuple[Array, Array]  # of the labelled items, and of the batch
 
 
 def _count(clusters: Array) -> int:
@@ -36,10 +35,7 @@ def for_few_clusters(clusters: Array, level: float) -> float:
     return float((t / ndtri(tail)) ** 2 * count / max(count - 1, 1))
 
 
-def correlation(parts: Array, clusters: Array, other_parts: Array, other_clusters: Array) -> float:
-    """How closely two estimates' errors move together, through the clusters that they share."""
-    size = max(clusters.max(), other_clusters.max()) + 1
-    one = np.bincount(clusters, parts, size)
-    other = np.bincount(other_clusters, other_parts, size)
-    scale = np.linalg.norm(one) * np.linalg.norm(other)
-    return float(one @ other / scale) if scale > 1e-24 else 0.0
+def widening(parts: Array, clusters: Clusters, level: float) -> float:
+    """What the clusters multiply the variance by. It is 1 where every row stands alone."""
+    few = max(for_few_clusters(side, level) for side in clusters)
+    return max(design_effect(parts, np.concatenate(clusters)), 1) * few

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qlib._checks.arrays import Array, as_scores
-from qlib._checks.scores import warn_of_outliers
+from qlib._checks.outliers import warn_of_outliers
 from qlib.quantify._shortcuts import either_side_of, in_blocks
 from qlib.quantify.estimate import Estimate, guarded, raw_count
 

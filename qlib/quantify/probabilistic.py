@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from qlib._checks.arrays import Array, as_fractions, as_scores, warn
-from qlib._checks.scores import warn_of_outliers
-from qlib.calibrate.curves import Sigmoid, platt_scaling
+from qlib._checks.outliers import pulled_in, warn_of_outliers
+from qlib._checks.scores import undoing_probabilities
+from qlib.calibrate.curves import platt_scaling
 from qlib.quantify.counting import AdjustedCount, adjusted
 from qlib.quantify.estimate import Estimate, guarded, raw_count
 
@@ -19,10 +21,16 @@ class Steps(Estimate):
     path: Array  # the estimate after each step
 
 
-def _calibrator(positives: Array, negatives: Array) -> Sigmoid:
+def calibrator(scores: Array, labels: Array) -> Callable[[Array], Array]:
+    """The sigmoid. It wants log-odds, so scores that are already probabilities are turned back first."""
+    log_odds = undoing_probabilities(scores)
+    curve = platt_scaling(pulled_in(log_odds(scores), labels), labels)
+    return lambda new: curve.probability(log_odds(new))
+
+
+def _calibrator(positives: Array, negatives: Array) -> Callable[[Array], Array]:
     scores = np.concatenate([positives, negatives])
-    labels = np.arange(len(scores)) < len(positives)
-    return platt_scaling(scores, labels)
+    return calibrator(scores, np.arange(len(scores)) < len(positives))
 
 
 @guarded
@@ -44,7 +52,7 @@ def pacc(batch: Array, positives: Array, negatives: Array) -> AdjustedCount:
 
 
 def shift_prior(probabilities: ArrayLike, old: float, new: float) -> Array:
-    """Bayes' rule again: probabilities made for prevalence `old`, restated for prevalence `new`."""
+    """Bayes' rule again: probabilities made for prevalence `old`, adjusted to prevalence `new`."""
     p = as_fractions(probabilities, "probabilities")
     if not (0 < old < 1 and 0 <= new <= 1):
         raise ValueError("Prevalences are fractions, and the old one must lie strictly between 0 and 1.")

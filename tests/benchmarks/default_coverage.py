@@ -1,15 +1,81 @@
-"""How often the default's 95% intervals hold, with more classes, clusters and labels that only look random.
+"""How often the default's 95% intervals hold, however the labels were picked; with clusters; and with more classes.
 
-python tests/benchmarks/default_coverage.py [--trials 200]
+python tests/benchmarks/default_coverage.py [--trials 200] [--first-seed 0]
 """
 
 import argparse
+from itertools import product
 
 import numpy as np
+from scipy.special import expit, ndtri
 from threadpoolctl import threadpool_limits
 
 from qlib import Quantifier, load_task, reuters_topics
 from qlib._checks.arrays import quietly
+
+# Each way of picking: what its user would say, and an item's odds of being picked from its truth and margin.
+PICKINGS = {
+    "at random": ("random", lambda truth, margin: np.ones(len(truth))),
+    "40% positives": (
+        "by class",
+        lambda truth, margin: np.where(truth, 0.4 / truth.mean(), 0.6 / (~truth).mean()),
+    ),
+    "positives half as likely": ("by class", lambda truth, margin: np.where(truth, 0.5, 1)),
+    "the flagged four times as likely": ("by score", lambda truth, margin: np.where(margin > 0, 4, 1)),
+    "mostly near the threshold": ("by score", lambda truth, margin: 0.1 + np.exp(-2 * margin**2)),
+}
+OUTPUTS = {"verdicts": lambda margin: 1 * (margin > 0), "probabilities": lambda margin: expit(3 * margin)}
+# A judge that gives verdicts has no "near the threshold", so that pair is left out.
+CELLS = [
+    dict(zip(["picking", "output", "share", "accuracy", "labels"], cell, strict=True))
+    for cell in product(PICKINGS, OUTPUTS, (0.05, 0.3, 0.7), (0.75, 0.95), (50, 400))
+    if cell[:2] != ("mostly near the threshold", "verdicts")
+]
+
+
+def picked(rng, picking, output, share, accuracy, labels, size=4000):
+    """A file's scores, their truth, and which rows have labels. The classes differ in spread, too."""
+    truth = rng.random(size) < share
+    margin = np.where(truth, 1.4, 1) * rng.normal((2 * truth - 1) * ndtri(accuracy))
+    odds = PICKINGS[picking][1](truth, margin)
+    known = rng.random(size) < labels * odds / odds.sum()
+    return OUTPUTS[output](margin), truth, known
+
+
+def one_file(rng, **cell):
+    """The whole file's share, with nothing said and with the truth said. A refusal counts as 0 to 1."""
+    scores, truth, known = picked(rng, **cell)
+    rows = []
+    for sampling in (None, PICKINGS[cell["picking"]][0]):
+        try:
+            model = Quantifier("precomputed").fit(scores[known], truth[known], sampling=sampling)
+            rows.append((cell["share"], *model.tally(scores[~known], with_labelled=True).total()))
+        except ValueError as refusal:
+            assert "Label more" in str(refusal)
+            rows.append((cell["share"], np.nan, 0, 1))
+    return rows
+
+
+def cell_coverage(cell, seeds):
+    """The share of intervals that hold and their mean width, each with nothing said and with the truth said."""
+    with quietly():
+        truth, _, low, high = np.transpose([one_file(np.random.default_rng(seed), **cell) for seed in seeds])
+    return np.mean((low <= truth) & (truth <= high), axis=1), np.mean(high - low, axis=1)
+
+
+def print_worst_cells(seeds):
+    print(
+        "| picked | nothing said: worst cell / mean width | the truth said | the worst cell |\n|---|---|---|---|"
+    )
+    for picking in PICKINGS:
+        cells = [cell for cell in CELLS if cell["picking"] == picking]
+        held, widths = np.swapaxes([cell_coverage(cell, seeds) for cell in cells], 0, 1)
+        shown = [
+            f"{worst:.1%} / {100 * width:.0f}"
+            for worst, width in zip(held.min(0), widths.mean(0), strict=True)
+        ]
+        worst = list(cells[held.min(1).argmin()].values())[1:]
+        print(f"| {picking} | {' | '.join(shown)} | {worst} |", flush=True)
 
 
 def judged(rng, truth):
@@ -18,7 +84,7 @@ def judged(rng, truth):
 
 
 def three_raters(rng, method="auto", clustered=True):
-    """A row for each of three raters, who agree. The group says that the labels are the batch's own."""
+    """A row for each of three raters, who agree."""
     truth = rng.random(1100) < 0.4
     ids = np.repeat(np.arange(1100), 3)
     return _counted(method, judged(rng, truth)[ids], truth[ids], ids < 100, ids if clustered else None, 0.4)
@@ -35,19 +101,9 @@ def whole_questions(rng, method="auto", clustered=True):
 def _counted(method, verdicts, truth, known, ids, share):
     labelled_ids, batch_ids = (None, None) if ids is None else (ids[known], ids[~known])
     model = Quantifier("precomputed", method).fit(
-        verdicts[known], truth[known], 0 * truth[known], labelled_ids
+        verdicts[known], truth[known], clusters=labelled_ids, sampling="random"
     )
-    return share, *model.by_group(verdicts[~known], 0 * truth[~known], clusters=batch_ids)[0]
-
-
-def nearly_random(rng, grouped=False):
-    """Labels picked by class, 40 and 60, for a batch whose prevalence is within 15 points of theirs."""
-    labels, share = np.arange(100) < 40, rng.uniform(0.25, 0.55)
-    batch = judged(rng, rng.random(2000) < share)
-    model = Quantifier("precomputed").fit(judged(rng, labels), labels, [0] * 100 if grouped else None)
-    if grouped:
-        return share, *model.by_group(batch, [0] * 2000)[0]
-    return share, model.predict(batch), *model.interval(batch)
+    return share, *model.tally(verdicts[~known], clusters=batch_ids).total()
 
 
 def topics(rng, classes, labels):
@@ -78,10 +134,12 @@ def coverage(study, trials, **options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--trials", type=int, default=200)
-    trials = parser.parse_args().trials
+    parser.add_argument("--first-seed", type=int, default=0)
+    arguments = parser.parse_args()
+    trials = arguments.trials
+    print_worst_cells(range(arguments.first_seed, arguments.first_seed + trials))
     settings = [{"clustered": False}, {}, {"method": "PPI"}, {"method": "NS"}]
     studies = [(study, trials, options) for study in (three_raters, whole_questions) for options in settings]
-    studies += [(nearly_random, trials, {"grouped": grouped}) for grouped in (False, True)]
     studies += [
         (topics, trials // 5, {"classes": 3, "labels": 60}),
         (topics, trials // 5, {"classes": 8, "labels": 120}),

@@ -1,0 +1,46 @@
+"""One wild score, such as 999 for "failed", stretches a histogram's bins and flattens a fitted curve."""
+
+import numpy as np
+
+from qlib._checks.arrays import Array, warn
+
+_ENOUGH_TO_JUDGE = 20
+
+
+def _highest_usual(ordered: Array, median: float, spans: float) -> float:
+    """The highest score short of a gap that is so many times as wide as the range of all below it."""
+    few = 1 + len(ordered) // 50
+    top = ordered[-few - 1 :]
+    below = top[:-1] - ordered[few]  # the other end may have strays of its own
+    # A rare verdict is no outlier, and nor is a small class that lies far from the other as a whole.
+    cut_off = (np.diff(top) > spans * below) & (below > 0) & (top[1:] > median)
+    return top[np.argmax(cut_off)] if cut_off.any() else top[-1]
+
+
+def usual_range(scores: Array, labels: Array, spans: float) -> tuple[float, float]:
+    ordered = np.sort(scores)
+    if len(scores) < 5 or labels.all() or not labels.any():
+        return ordered[0], ordered[-1]
+    spans *= max(_ENOUGH_TO_JUDGE / len(scores), 1) ** 3  # a few scores often have a wide gap by chance
+    medians = np.median(scores[labels]), np.median(scores[~labels])
+    low = -_highest_usual(-ordered[::-1], -min(medians), spans)
+    return low, _highest_usual(ordered, max(medians), spans)
+
+
+def pulled_in(scores: Array, labels: Array) -> Array:
+    """The scores, with any wild one moved to the edge of the rest."""
+    return scores.clip(*usual_range(scores, labels, spans=3))
+
+
+def warn_of_outliers(positives: Array, negatives: Array, wrong_side_only: bool = False) -> None:
+    scores = np.concatenate([positives, negatives])
+    is_positive = np.arange(len(scores)) < len(positives)
+    low, high = usual_range(scores, is_positive, spans=1.5)
+    is_stray = (scores < low) | (scores > high)
+    if wrong_side_only:
+        is_stray &= is_positive == (scores < low)
+    if is_stray.any():
+        warn(
+            f"A labelled score of {scores[is_stray][0]:.3g} is an outlier, far from all the rest, and can "
+            "mislead this method. Mend or remove it, or use NS or MM, which go by rank alone."
+        )

@@ -1,0 +1,81 @@
+"""Counting a batch from one set of labels, in each of the ways that they may have been picked.
+
+Each function gives a list, with an answer for each counted class.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from qlib._checks.arrays import Array
+from qlib.learners.verdicts import MOST_VERDICTS
+from qlib.quantifier.items import Batch, Labelled, columns
+from qlib.quantifier.label_shift import ManyClasses
+from qlib.quantify import assumptions
+from qlib.quantify.assumptions import Answer
+from qlib.quantify.clusters import widening
+from qlib.quantify.estimate import Range
+from qlib.quantify.probabilistic import calibrator
+
+
+def _arguments(labelled: Labelled, batch: Batch, level: float, calibrated: bool = True) -> Iterator[tuple]:
+    """For each counted class, what the functions of `quantify.assumptions` take."""
+    for new, (scores, labels) in zip(columns(batch.scores), labelled.each_class(), strict=True):
+        curve = calibrator(scores, labels) if calibrated else np.asarray
+        yield curve(new), curve(scores), labels, (labelled.clusters, batch.clusters), level
+
+
+def _bands(labelled: Array, batch: Array) -> tuple[Array, Array]:
+    """A band for each verdict. Scores are cut where both sides are thick, more finely for more labels."""
+    scores = np.concatenate([labelled, batch])
+    if scores.ndim == 2:  # she may have picked by any class's score, so we go by the winner, and by its lead
+        second, first = np.sort(scores)[:, -2:].T
+        is_close = first - second < np.median(first - second)
+        bands = 2 * scores.argmax(axis=1) + is_close
+    elif len(cuts := np.unique(scores)) <= MOST_VERDICTS:
+        bands = cuts.searchsorted(scores)
+    else:
+        count = round(min(len(labelled), len(batch)) ** (1 / 3))
+        both_alike = [np.percentile(side, range(101)) for side in (labelled, batch)]
+        cuts = np.quantile(both_alike, np.arange(1, count) / count)
+        bands = cuts.searchsorted(scores)
+    return bands[: len(labelled)], bands[len(labelled) :]
+
+
+def at_random(labelled: Labelled, batch: Batch, level: float, calibrated: bool) -> list[Answer]:
+    return [
+        assumptions.random_sample(*one) for one in _arguments(labelled.scored(), batch, level, calibrated)
+    ]
+
+
+def by_score(labelled: Labelled, batch: Batch, level: float) -> list[Answer]:
+    labelled = labelled.without_copies()
+    bands = _bands(labelled.scores, batch.scores)
+    return [assumptions.covariate_shift(*one, bands) for one in _arguments(labelled, batch, level)]
+
+
+def against_the_rest(labelled: Labelled, batch: Batch, level: float) -> list[Answer]:
+    return [assumptions.label_shift(*one) for one in _arguments(labelled.without_copies(), batch, level)]
+
+
+def by_class(labelled: Labelled, batch: Batch, level: float, seed: int | None) -> list[Answer]:
+    answers = against_the_rest(labelled, batch, level)
+    if len(answers) == 1:
+        return answers
+    # The mix within "the rest" changes too, so three or more classes need their whole confusion matrix.
+    counting = ManyClasses("AC", labelled.without_copies(), seed, learns=False)
+    return with_ranges(answers, counting.ranges(batch.scores, level), level)
+
+
+def with_ranges(twins: list[Answer], ranges: list[Range], level: float) -> list[Answer]:
+    """A bootstrap resamples rows, and knows no clusters. A twin with the same assumption lends its parts."""
+    answers = []
+    for twin, (share, low, high) in zip(twins, ranges, strict=True):
+        if (low, high) == (0, 1):
+            answers.append(assumptions.could_be_anything(share, twin.clusters))
+        else:
+            stretch = np.sqrt(widening(twin.parts, twin.clusters, level))
+            answers.append(
+                Answer(share, stretch * assumptions.reach(share, low, high), twin.parts, twin.clusters)
+            )
+    return answers
