@@ -9,6 +9,7 @@ import lazy_loader
 _HOMES = {
     "_checks.arrays": ["EstimateWarning"],
     "data.corpora": ["load_task", "reuters_topics", "synthetic_task", "text_task"],
+    "data.drawing": ["draw_sample"],
     "data.judge": ["load_judge"],
     "data.own": ["own_task"],
     "data.tables": ["read_table"],

@@ -8,7 +8,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-_FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)(\s*[=+@-]|[\t\r])")  # but not a negative number
+_FORMULA = re.compile(
+    r"""(?! [+-]? [\d.,]* (\d[eE][+-]?\d+)? \ ?%? \Z)  # a number or a lone sign is none
+    (\s*[=+@-] | [\t\r])""",
+    re.VERBOSE,
+)
 
 
 def scratch_beside(path: Path) -> Path:
@@ -30,8 +34,8 @@ def _as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
-def csv_text(rows: Iterable[Iterable[object]]) -> str:
+def csv_bytes(rows: Iterable[Iterable[object]], separator: str = ",") -> bytes:
     """Rows as CSV. A string that a spreadsheet would run as a formula gets a leading apostrophe."""
     out = io.StringIO()
-    csv.writer(out).writerows(map(_as_text, row) for row in rows)
-    return out.getvalue()
+    csv.writer(out, delimiter=separator).writerows(map(_as_text, row) for row in rows)
+    return out.getvalue().encode("utf-8-sig", "replace")  # Excel needs the byte-order mark

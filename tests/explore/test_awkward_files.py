@@ -8,7 +8,7 @@ import qlib
 from qlib import explore
 from qlib.data.bundled import DATA
 from qlib.data.tables import read_sheet
-from qlib.data.writing import csv_text
+from qlib.data.writing import csv_bytes
 
 SEEDS = range(10)
 
@@ -19,7 +19,7 @@ def panel():
 
 
 def upload(box, rows):
-    box.upload.receive(None, {"name": "mine.csv", "fits": True}, [csv_text(rows).encode()])
+    box.upload.receive(None, {"name": "mine.csv", "fits": True}, [csv_bytes(rows)])
 
 
 def alone(panel, rows, **choices):
@@ -104,7 +104,7 @@ def test_two_systems_are_compared_on_the_prompts_that_they_share(panel):
     unpaired = panel.set(cluster="(none)").rows[2]
     assert worse.change_high - worse.change_low < unpaired.change_high - unpaired.change_low
 
-    sheet = read_sheet(csv_text(two_systems(0)).encode())
+    sheet = read_sheet(csv_bytes(two_systems(0)))
     table = sheet.table("judge", "human", group="system", cluster="id")
     counter = qlib.Quantifier("precomputed").fit(table.texts, table.labels, table.groups, table.clusters)
     (a, a_ids), (b, b_ids) = table.unlabelled_in("gpt-4o"), table.unlabelled_in("model-7b")

@@ -9,7 +9,7 @@ from lesson_tools import drawn, written
 import qlib
 from qlib import explore, quantify
 from qlib.data.bundled import DATA
-from qlib.data.writing import csv_text
+from qlib.data.writing import csv_bytes
 
 LABELLED, TO_COUNT = DATA / "example-labelled.csv", DATA / "example-unlabelled.csv"
 KNOWN = qlib.read_table(LABELLED)
@@ -120,7 +120,7 @@ def test_regrouping_shows_busy():
 
 
 def upload(box, rows, name="mine.csv"):
-    box.upload.receive(None, {"name": name, "fits": True}, [csv_text(rows).encode()])
+    box.upload.receive(None, {"name": name, "fits": True}, [csv_bytes(rows)])
 
 
 def judged(shares=(0.2, 0.2, 0.6), size=1000, labelled=100, spell=int):

@@ -10,12 +10,22 @@ from charset_normalizer import from_bytes
 
 from qlib.data.tables.layout import SAMPLE, find_header, is_customary
 from qlib.data.tables.names import quoted
-from qlib.data.tables.sheets import MAX_BYTES, SAVE_AS, Row, TooLarge, check_size, csv_rows, xlsx_sheets
+from qlib.data.tables.sheets import (
+    MAX_BYTES,
+    SAVE_AS,
+    Row,
+    TooLarge,
+    check_size,
+    csv_rows,
+    json_rows,
+    xlsx_sheets,
+)
 
-Found = tuple[list[Row], str, list[str]]  # the rows, the separator (none in a workbook), and notes
+Found = tuple[list[Row], str, list[str]]  # the rows, the separator (only CSV and TSV have one), and notes
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]  # else French passes for Polish
 ONE_COLUMN = "\x1f"  # a separator that no text holds
-_MARKUP = re.compile(r"\s*(<(\?xml|!doctype|html|table)|\[?\s*\{\s*\"|\{\\rtf)", re.IGNORECASE)
+_MARKUP = re.compile(r"\s*(<(\?xml|!doctype|html|table)|\[\s*\{\s*\"|\{\\rtf)", re.IGNORECASE)
+_JSON_LINES = re.compile(r'(\s*(#|//|```).*\n)?\s*\{\s*"')  # perhaps under a comment, which is then named
 _OTHER_FORMATS = {
     b"%PDF": "a PDF",
     b"\xd0\xcf\x11\xe0": "an old .xls file, or is protected by a password",
@@ -43,6 +53,8 @@ def read_rows(source: str | Path | bytes, wanted: Sequence[str]) -> Found:
         return _best_sheet(xlsx_sheets(data), wanted)
     text = decode(data)
     del data  # a large file would be in memory three times
+    if _JSON_LINES.match(text):
+        return json_rows(text), "", []
     return _split_text(text, wanted)
 
 
@@ -51,7 +63,7 @@ def _read_path(source: str | Path) -> bytes:
         path = Path(source).expanduser()
         if not path.is_file():
             cause = "it is a folder" if path.is_dir() else "there is no such file"
-            raise ValueError(f"{cause}. Give the path of a CSV, TSV or xlsx file, from {Path.cwd()}.")
+            raise ValueError(f"{cause}. Give the path of a table, from {Path.cwd()}.")
         check_size(path.stat().st_size, MAX_BYTES, "bytes")
         return path.read_bytes()
     except (OSError, RuntimeError) as error:
@@ -59,7 +71,7 @@ def _read_path(source: str | Path) -> bytes:
 
 
 def _has_customary_header(rows: list[Row], wanted: Sequence[str]) -> bool:
-    return is_customary(rows[find_header(rows, wanted)][1], wanted)
+    return is_customary(find_header(rows, wanted), wanted)
 
 
 def _best_sheet(sheets: dict[str, list[Row]], wanted: Sequence[str]) -> Found:
@@ -81,7 +93,7 @@ def _merit(head: str, separator: str, wanted: Sequence[str]) -> tuple[bool, floa
         return False, 0.6
     if not rows:  # nothing but this separator: an empty file
         return True, 1
-    widths = [len(cells) for _, cells in rows[find_header(rows, wanted) :]]
+    widths = [len(row.cells) for row in rows[rows.index(find_header(rows, wanted)) :]]
     if separator == ONE_COLUMN:
         return _has_customary_header(rows, wanted), 0.5
     if widths[0] == 1:
@@ -91,7 +103,7 @@ def _merit(head: str, separator: str, wanted: Sequence[str]) -> tuple[bool, floa
 
 def _split_text(text: str, wanted: Sequence[str]) -> Found:
     if _MARKUP.match(text):
-        raise ValueError(f"it holds HTML, XML, JSON or RTF, not a table. {SAVE_AS}")
+        raise ValueError(f"it holds HTML, XML, a JSON list or RTF, not a table. {SAVE_AS}")
     stated = re.match(r'"?sep=([^"\r\n])"?[,;\t]*[\r\n]', text, re.IGNORECASE)
     separators = [stated[1]] if stated else ["\t", ";", ",", "|", ONE_COLUMN]
     separator = max(separators, key=lambda mark: _merit(text[:1_000_000], mark, wanted))

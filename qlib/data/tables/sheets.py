@@ -1,13 +1,15 @@
-"""From the text of a CSV or TSV file, or the bytes of a workbook, to numbered rows of text cells."""
+"""From the text of CSV, TSV or JSON Lines, or the bytes of a workbook, to numbered rows of text cells."""
 
 import csv
 import io
+import json
 import unicodedata
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 MAX_BYTES = 200_000_000  # of the file, and of a workbook once unpacked
 MAX_ROWS = 500_000
@@ -16,9 +18,13 @@ MAX_CELLS = 10_000_000  # empty ones too: they also take time
 MAX_FIELD = 10_000_000  # characters
 MAX_ELEMENTS = 3_000_000  # XML elements in a workbook, about two a cell
 
-Row = tuple[int, list[str]]  # the line on which the row starts, and its cells
 SAVE_AS = 'Save it from a spreadsheet as "CSV UTF-8" or as .xlsx.'
 _FENCES = [["```"], ["```csv"], ["```tsv"]]  # around a table that was copied from a chat
+
+
+class Row(NamedTuple):
+    line: int  # on which it starts
+    cells: list[str]
 
 
 class TooLarge(ValueError):
@@ -49,7 +55,7 @@ def _tidy(rows: Iterable[tuple[int, Sequence[str]]]) -> Iterator[Row]:
             check_size(kept, MAX_ROWS, "rows")
             check_size(len(row), MAX_COLUMNS, "columns")
             kept += 1
-            yield line, tidied
+            yield Row(line, tidied)
 
 
 def csv_rows(text: str, separator: str, **options: Any) -> Iterator[Row]:
@@ -66,7 +72,7 @@ def _lines(text: str, separator: str) -> Iterator[str]:
         yield line.removesuffix("\x1a")  # the end-of-file mark of old Windows programs
 
 
-def _numbered(reader: Any) -> Iterator[Row]:
+def _numbered(reader: Any) -> Iterator[tuple[int, list[str]]]:
     line = 1
     try:
         for cells in reader:
@@ -79,6 +85,32 @@ def _numbered(reader: Any) -> Iterator[Row]:
             f"the row at line {line} has a quote that is not closed at the end of its cell. "
             'Put the whole cell in quotes and double those inside it: "a ""big"" deal".'
         ) from None
+
+
+def _flattened(record: dict, prefix: str = "") -> dict[str, str]:
+    """An inner object's keys become columns, as "scores.judge". A list shares one cell."""
+    cells: dict[str, str] = {}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            cells |= _flattened(value, f"{prefix}{key}.")
+        elif isinstance(value, list):
+            cells[prefix + key] = ", ".join(map(str, value))
+        else:
+            cells[prefix + key] = "" if value is None else str(value)
+    return cells
+
+
+def json_rows(text: str) -> list[Row]:
+    """JSON Lines: an object on each line. The header is made of all their keys."""
+    records = {}
+    for line, source in enumerate(_lines(text, ","), start=1):
+        try:
+            records[line] = _flattened(json.loads(source.strip() or "{}"))
+        except (ValueError, AttributeError, RecursionError):
+            raise ValueError(f"line {line} is not a whole JSON object, as JSON Lines needs.") from None
+    header = list({key: None for record in records.values() for key in record})
+    body = ((line, [record.get(key, "") for key in header]) for line, record in records.items())
+    return list(_tidy(chain([(0, header)], body)))
 
 
 def xlsx_sheets(data: bytes) -> dict[str, list[Row]]:

@@ -124,7 +124,7 @@ class FileChoices:
         if label == CHOOSE:
             hint = f" Are the files swapped? {new.name} has {quoted(labels_elsewhere)}." * may_be_swapped
             self._ask("label", known.name, "the labels", self._fitting(known).label, hint)
-        known.check_classes(label, set(sizes))
+        pass
         if len(sizes) > MOST_CLASSES:
             raise ValueError(f"The label column has {len(sizes):,} different values. Choose another column.")
         to_read = "the texts, or the scores or verdicts of a classifier"

@@ -4,7 +4,7 @@ from html import escape
 from math import isnan
 
 from qlib.data.tables.names import first_few, quoted
-from qlib.data.writing import csv_text
+from qlib.data.writing import csv_bytes
 from qlib.explore.own_file.reading import Inputs
 from qlib.explore.own_file.report import Report, Row
 
@@ -59,7 +59,7 @@ def as_csv(report: Report, positive: str, doubts: list[str]) -> bytes:
     for row in report.rows:
         other = report.compared_with.get(row.group, "")
         table.append((positive, *map(_csv_cell, row), report.method, other, report.how, " ".join(doubts)))
-    return csv_text(table).encode("utf-8-sig")  # Excel needs the mark
+    return csv_bytes(table)
 
 
 def _comparisons(report: Report) -> str:

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import zipfile
 from datetime import datetime
 
@@ -8,7 +9,7 @@ import pytest
 
 from qlib.data.tables import opening, read_sheet, read_table, sheets
 from qlib.data.tables.periods import are_periods, in_order, periods
-from qlib.data.writing import csv_text
+from qlib.data.writing import csv_bytes
 
 TEXTS = ["Win £5, now; really", 'She said "hi"\nand left', "NA", "Café’s open"]
 LABELS = ["spam", "ham", "spam", "ham"]
@@ -69,6 +70,7 @@ UNTIDY = {
     "unknown names": as_csv([["v1", "v2"], *(row[::-1] for row in ROWS[1:])]),
     "index column": as_csv([[i or "", *row] for i, row in enumerate(ROWS)]),
     "decomposed accent": as_csv().replace("é", "e\u0301"),
+    "JSON Lines": "".join(json.dumps({"text": text, "label": label}) + "\r\n\n" for text, label in ROWS[1:]),
     "xlsx": as_xlsx(data=ROWS),
     "xlsx with a title": as_xlsx(data=[["Survey"], [], *([None, *row] for row in ROWS)]),
 }
@@ -143,7 +145,7 @@ DOUBTFUL = {
     "swallowed": ('text,label\na,x\n"b,y\nc 5",y\n', ["a", "b,y\nc 5"]),
     "stray quote": ('label,text\nx,a\ny,"b\nx,c 5"\n', ["a", "b\nx,c 5"]),
     "do not pair up": ('label\ttext\nx\t"Hi" he said\ny\t"b\n', ['"Hi" he said', '"b']),
-    "'na' counts as a class": ("text,label\na,x\nb,NA\n", ["a", "b"]),
+    "class of its own: 'x' .1., 'na'": ("text,label\na,x\nb,NA\n", ["a", "b"]),
     "first row was read as data": (
         "spam\twin now\nham\tsee you\nspam\ta prize\n",
         ["win now", "see you", "a prize"],
@@ -179,6 +181,7 @@ REFUSED = {
     "a PDF": b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n" + bytes(range(256)),
     "a picture": b"\x89PNG\r\n" + bytes(range(256)),
     "JSON": '[{"text": "a", "label": "x"}]',
+    "line 2 is not a whole JSON": '{"text": "a"}\n{"text": "b"\n',
     "not in UTF-8": "text,label\nПривет мир,x\n".encode("cp1251"),
 }
 
@@ -296,7 +299,7 @@ def test_dates_that_need_no_settling():
         (["14 mai 2019", "2 juin 2019"], "month", "looks like a date.*year-month-day"),
         (["2019年5月14日"], "month", "looks like a date"),
         (["1557862164", "1557862999000"], "month", "looks like a date"),
-        (["March 2024"], "week", "names no day"),
+        (["March 2024"], "week", "could be 2024-W09 or 2024-W13"),
         (["2024-03-04"], "decade", "day, week, month, year"),
     ],
 )
@@ -316,7 +319,7 @@ def test_other_groups():
 
 
 def test_csv_text_keeps_formulas_as_text():
-    text = csv_text([["=1+1", " @a", "-1+2", "+x"], ["<b>", 'a,"b"', -0.5, "-1"]])
+    text = csv_bytes([["=1+1", " @a", "-1+2", "+x"], ["<b>", 'a,"b"', -0.5, "-1"]]).decode("utf-8-sig")
     assert list(csv.reader(io.StringIO(text))) == [
         ["'=1+1", "' @a", "'-1+2", "'+x"],
         ["<b>", 'a,"b"', "-0.5", "-1"],
@@ -454,3 +457,42 @@ def test_rows_with_no_verdict_stay_and_rows_with_no_label_keep_their_groups():
     assert table.unlabelled_in("b") == (["pass"], ["3"])
     with pytest.raises(ValueError, match="groups are 'a', 'b'"):
         table.unlabelled_in("c")
+
+
+def test_json_lines_with_inner_objects_lists_and_missing_keys():
+    lines = b'{"text":"a","scores":{"judge":0.5},"label":null}\n{"label":["x","y"],"text":"b","ok":true}'
+    sheet = read_sheet(lines)
+    assert sheet.columns == ["text", "scores.judge", "label", "ok"]
+    assert sheet.rows == [(1, ["a", "0.5", "", ""]), (2, ["b", "", "x, y", "True"])]
+
+
+@pytest.mark.parametrize("first", ["respondent,verbatim", "who,verbatim"])
+def test_codes_that_are_numbered_are_column_names(read, first):
+    who = "{n}" if "respondent" in first else "person {n}"
+    rows = [f"{who.format(n=n)},answer number {n},{n % 2},{n // 2 % 2},0" for n in range(20)]
+    table = read("\n".join([f"{first},1,2,3", *rows]), text="verbatim" if "who" in first else None, label=2)
+    assert table.labels == ["0", "0", "1", "1"] * 5
+    assert read_sheet("\n".join([f"{first},1,2,3", *rows]).encode()).columns[1:] == [
+        "verbatim",
+        "1",
+        "2",
+        "3",
+    ]
+
+
+@pytest.mark.parametrize("odd", ["999", "negtive", "food#cost"])
+def test_a_third_label_is_asked_about_until_she_answers(read, odd):
+    content = as_csv([*ROWS, ["one more", odd]])
+    with pytest.warns(UserWarning, match=f"'spam' .2., 'ham' .2., '{odd}' .1.*no_label="):
+        read(content)
+    assert read(content, no_label=[]).labels == [*LABELS, odd]
+    table = read(content, no_label=[999 if odd == "999" else odd.upper()])
+    assert (table.labels, table.unlabelled) == (LABELS, ["one more"])
+
+
+def test_na_on_most_rows_means_no_label(read):
+    assert read(as_csv([*ROWS, *[["one more", "NA"]] * 5])).labels == LABELS
+
+
+def test_a_constant_column_is_no_group():
+    assert read_sheet(b"model,region,text\nalpha,north,a\nalpha,south,b\n").guess("group") == "region"
