@@ -2,15 +2,24 @@
 
 import argparse
 import glob
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from qlib.tools.lessons import all_lessons
-from qlib.tools.links import colab_link, launch_address, pip_address, study_link
+from qlib.tools.links import colab_link, launch_address, study_link
 from qlib.tools.notebooks import read_notebook
 from qlib.tools.servers import use_this_environment
 from qlib.tools.site.running import run_notebooks
+
+PUBLISHED = (
+    "The site publishes each notebook's text, code and outputs, as a page and as a download. That includes "
+    "whatever they show of your data{}. No data file of yours is copied."
+)
 
 
 def _matches(path: Path) -> list[Path]:
@@ -61,8 +70,30 @@ def _was_never_run(notebook: dict) -> bool:
     return bool(code) and not any(cell["outputs"] for cell in code)
 
 
+@contextmanager
+def _signals_as_ctrl_c() -> Iterator[None]:
+    """`kill` and a closed terminal would end Python with no tidying up. Under nohup, SIGHUP stays ignored."""
+    named = [one for one in signal.Signals if one.name in ("SIGTERM", "SIGHUP")]
+    deadly = [one for one in named if signal.getsignal(one) == signal.SIG_DFL]
+
+    def set_all(handler: Any) -> None:
+        for one in deadly:
+            signal.signal(one, handler)
+
+    def stop(*_: Any) -> None:
+        set_all(signal.SIG_IGN)  # a terminal sends two, and the second must not stop the tidying
+        raise KeyboardInterrupt
+
+    set_all(stop)
+    try:
+        yield
+    finally:
+        set_all(signal.SIG_DFL)
+
+
 def export(args: argparse.Namespace) -> None:
     from qlib.tools.site.book import write_book
+    from qlib.tools.site.python import write_python
 
     paths = [match for path in args.paths for match in _matches(path.expanduser())]
     own = [path.resolve() for path in paths if path.suffix == ".ipynb"]
@@ -73,23 +104,25 @@ def export(args: argparse.Namespace) -> None:
     for path in notebooks if args.repository else []:
         place = _place_in_repository(path) if own else f"notebooks/{path.name}"
         hosts[path] = _hosts(args.repository, args.ref, place)
-    install = pip_address(args.repository, args.ref) if args.repository and not own else ""
+    never_run = [path.name for path in notebooks if _was_never_run(notebooks[path]) and not args.live]
 
     folder.parent.mkdir(parents=True, exist_ok=True)
     # Built aside, so that a build that fails or is stopped leaves no half of a site.
-    with TemporaryDirectory(prefix=".qlib-export-", dir=folder.parent) as scratch:
+    with _signals_as_ctrl_c(), TemporaryDirectory(prefix=".qlib-export-", dir=folder.parent) as scratch:
         site = Path(scratch)
+        python = write_python(site / "python") if args.python else {}
         if args.live:
             use_this_environment()
-            run_notebooks(notebooks, site)
-        write_book(notebooks, site, args.live, is_course=not own, hosts=hosts, install=install)
+            run_notebooks(notebooks, site, args.publish_texts)
+        notes = write_book(notebooks, site, not own, live=args.live, python=python, hosts=hosts)
         folder.mkdir(exist_ok=True)
         for made in list(site.iterdir()):
             made.rename(folder / made.name)
 
-    for path, notebook in notebooks.items():
-        if _was_never_run(notebook) and not args.live:
-            print(f"{path.name} was saved with no outputs. Run it and save it first, or add --live.")
+    notes += [
+        f"{name} was saved with no outputs. Run it and save it first, or add --live." for name in never_run
+    ]
+    print(PUBLISHED.format(", at every setting that a slider has" if args.live else ""), *notes, sep="\n")
     megabytes = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
     print(f"Wrote {megabytes:.1f} MB. Open {folder / 'index.html'}")
 
@@ -99,6 +132,8 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     paths = "a new FOLDER (default: qlib-course), and any NOTEBOOK.ipynb to export in place of the course"
     parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help=paths)
     parser.add_argument("--live", action="store_true", help="run the notebooks, and give the panels sliders")
+    parser.add_argument("--python", action="store_true", help="check exercises in the page (needs npm, once)")
+    parser.add_argument("--publish-texts", action="store_true", help="let sliders quote your own texts")
     parser.add_argument("--repository", metavar="URL", help="link each page to Binder and Colab")
     parser.add_argument("--ref", default="HEAD", help="the tag, branch or commit to link (default: HEAD)")
     parser.set_defaults(run=export)

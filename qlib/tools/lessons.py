@@ -6,7 +6,7 @@ from qlib.data.bundled import NOTEBOOKS
 
 
 def all_lessons() -> list[Path]:
-    """The numbered lessons, and last the reference, papers.ipynb."""
+    """The numbered lessons, and last the references, papers.ipynb and recipe.ipynb."""
     if lessons := sorted(NOTEBOOKS.glob("*.ipynb")):
         return lessons
     raise ValueError(f"There are no lessons in {NOTEBOOKS}. Install the kit again.")

@@ -40,6 +40,12 @@ def first_heading(cells: list) -> str:
     return ""
 
 
+def heading_level(cell: Any) -> int:
+    """That of its first heading, or 7, which is below them all."""
+    found = cell.cell_type == "markdown" and HEADING.search(FENCED_CODE.sub("", cell.source))
+    return found[0].index(" ") if found else 7
+
+
 def add_setup_cell(notebook: Any, index: int, code: str) -> None:
     """Insert code of ours, tagged "qlib-setup", into a notebook that is about to be run."""
     import nbformat

@@ -33,7 +33,7 @@ def visit(browser, address):
         start = time.perf_counter()
         page.goto(address, wait_until="domcontentloaded")
         opening = page.locator(".qlib-view img").first.evaluate("image => image.src")
-        page.get_by_role("slider").press("Home")
+        page.get_by_role("slider").first.press("Home")
         page.wait_for_function(HAS_ANSWERED, arg=opening)
         return time.perf_counter() - start, sum(arrived)
 

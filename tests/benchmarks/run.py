@@ -12,6 +12,7 @@ sys.path += [str(HERE.parent), str(HERE.parent / "browser")]
 
 import computing  # noqa: E402
 import drags  # noqa: E402
+import exercises_in_page  # noqa: E402
 import front_page  # noqa: E402
 import kernels  # noqa: E402
 import sliders  # noqa: E402
@@ -28,6 +29,7 @@ if __name__ == "__main__":
         "lessons": lambda: kernels.lessons(args.only),
         "leaks": lambda: kernels.leaks(args.only),
         "site": front_page.first_move,
+        "python": exercises_in_page.verdicts,
     }
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)} (default: all)")
     parser.add_argument("--data", type=Path, metavar="DIR", help="Forman's ARFF files (default: Reuters)")

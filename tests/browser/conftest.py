@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from harness import chromium, find_chromium, new_page
+from harness import OUTSIDE, chromium, find_chromium, new_page
 
 
 @pytest.fixture(scope="module")  # Playwright runs an event loop, which must not outlive these tests
@@ -17,3 +17,22 @@ def browser():
 def page(browser):
     with new_page(browser) as page:
         yield page
+
+
+@pytest.fixture
+def visit(browser):
+    """Open an address on a device. Nothing may be fetched from outside, and no script may fail."""
+    contexts, faults = [], []
+
+    def visit(device, address):
+        contexts.append(browser.new_context(**device))
+        contexts[-1].route(OUTSIDE, lambda route: (faults.append(route.request.url), route.abort()))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.goto(address)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert faults == []

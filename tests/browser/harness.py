@@ -145,8 +145,8 @@ def export_first_lesson(folder):
 
     run_notebooks = export.run_notebooks
 
-    def run_first(notebooks, site):
-        run_notebooks(dict(list(notebooks.items())[:1]), site)
+    def run_first(notebooks, *options):
+        run_notebooks(dict(list(notebooks.items())[:1]), *options)
 
     with patch.dict(os.environ), patch.object(export, "run_notebooks", run_first):
         assert main(["export", str(folder), "--live"]) == 0

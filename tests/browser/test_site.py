@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -9,7 +10,8 @@ from urllib.request import url2pathname
 import nbformat
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from harness import OUTSIDE, PHONE, export_first_lesson, serve_folder, write_notebook
+from bs4 import BeautifulSoup
+from harness import PHONE, export_first_lesson, serve_folder, write_notebook
 from PIL import Image, ImageStat
 from playwright.sync_api import expect
 
@@ -40,7 +42,7 @@ UNREADABLE = """() => {
   const sticksOut = (one) => one.getBoundingClientRect().right > document.documentElement.clientWidth + 1;
   const text = all("pre, table, math, p, li, select, button").filter(sticksOut)
     .filter((one) => !scrolls(one));
-  const plots = all(".piece, main > .plot").filter(sticksOut);
+  const plots = all(".piece, .outputs > .plot").filter(sticksOut);
   const reach = (figure) => figure.querySelector(".qlib-says [role=status]").getBoundingClientRect().bottom
     - figure.getBoundingClientRect().top;
   const tall = all("figure").filter((figure) => reach(figure) > innerHeight);
@@ -64,25 +66,6 @@ def site(tmp_path_factory):
 @pytest.fixture(scope="module")
 def notebook_panel():
     return explore.drift()
-
-
-@pytest.fixture
-def visit(browser):
-    """Open an address on a device. Nothing may be fetched from outside, and no script may fail."""
-    contexts, faults = [], []
-
-    def visit(device, address):
-        contexts.append(browser.new_context(**device))
-        contexts[-1].route(OUTSIDE, lambda route: (faults.append(route.request.url), route.abort()))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.goto(address)
-        return page
-
-    yield visit
-    for context in contexts:
-        context.close()
-    assert faults == []
 
 
 def assert_shows(page, frame):
@@ -138,6 +121,25 @@ def test_on_a_phone_a_finger_moves_a_slider_over_stacked_plots(visit, site, note
     upper, lower = (piece.bounding_box() for piece in page.locator(".piece").all())
     assert upper["y"] + upper["height"] <= lower["y"] + 1
     assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert track["width"] > 300
+    for way, reached in [("up", percent + 1), ("down", percent)]:
+        page.get_by_role("button", name=f"one step {way}").tap()
+        assert_shows(page, notebook_panel.frame(prevalence=reached / 100))
+
+
+def test_after_back_the_handle_agrees_with_its_readout_and_her_answer_is_remembered(visit, site):
+    with serve_folder(site) as address:
+        page = visit(LAPTOP, f"{address}/ma leçon.html")
+        page.get_by_text("About 90%").click()
+        slider = page.get_by_role("slider", name="Test prevalence")
+        slider.press("Home")
+        page.locator("header .book").click()
+        expect(page.locator(".cards li")).to_contain_text("✓ done")
+        expect(page.get_by_role("link", name="Continue: A lesson")).to_be_visible()
+        page.go_back()
+        page.wait_for_timeout(200)  # a browser restores a form after the page's scripts have run
+        expect(slider).to_have_attribute("aria-valuetext", f"{slider.input_value()}%")
+        expect(page.locator(".prediction [open] summary")).to_have_text("About 90%")
 
 
 def test_a_picture_that_has_not_come_is_never_stood_in_for(visit, site):
@@ -218,6 +220,11 @@ def test_the_search_finds_terms_formulas_and_sections_with_no_server(visit, cour
     box.fill("adjusted cou")
     pages = {link.split(".")[0] for link in found.evaluate_all("all => all.map(a => a.getAttribute('href'))")}
     assert {"glossary", "formulas", "02-adjusted-count"} <= pages
+    box.fill("ece")
+    expect(found.first).to_have_attribute("href", re.compile("glossary.html#.*ECE"))
+    box.fill("document length")
+    fourth = BeautifulSoup((course / "index.html").read_bytes(), "html.parser").select(".picture a")[3]
+    expect(page.locator(f'.cards li:nth-child(-n+3) a[href="{fourth["href"]}"]')).to_be_visible()
     box.fill("Platt scaling")
     expect(found.first).to_have_text("Platt scaling")
     found.first.click()
@@ -225,13 +232,17 @@ def test_the_search_finds_terms_formulas_and_sections_with_no_server(visit, cour
     expect(page.locator(":target")).to_be_in_viewport()
     page.go_back()
     expect(found.first).to_have_text("Platt scaling")
+    page.get_by_role("link", name="Glossary", exact=True).first.tap()
+    page.locator("tr", has=page.locator("[id='Platt-scaling']")).get_by_role("link").first.tap()
+    expect(page.locator(":target")).to_contain_text("Platt scaling")
+    expect(page.locator(":target")).to_be_in_viewport()
 
 
 def test_an_exercise_leads_to_its_notebook(visit, course):
     with serve_folder(course) as address:
         page = visit(PHONE, f"{address}/02-adjusted-count.html")
         page.locator("pre + .needs-notebook a").first.click()
-        download = page.get_by_role("link", name="Download")
+        download = page.get_by_role("link", name="02-adjusted-count.ipynb")
         expect(download).to_be_in_viewport()
         with page.expect_download() as started:
             download.click()
@@ -243,7 +254,7 @@ def test_the_front_page_has_a_question_and_a_live_panel_on_a_phones_first_screen
     page = visit(PHONE, (export_first_lesson(tmp_path) / "index.html").as_uri())
     expect(page.locator("h1")).to_contain_text("?")
     page.get_by_role("slider").press("Home")
-    assert_shows(page, explore.first_look().frame(prevalence=0))
-    for part in page.locator("h1, [type=range], .piece, .qlib-says").all():
+    assert_shows(page.locator("figure").first, explore.first_look().frame(prevalence=0))
+    for part in page.locator("h1, .start, main > figure :is([type=range], .piece, .qlib-says)").all():
         expect(part).to_be_in_viewport(ratio=0.99)
     assert page.evaluate("scrollY") == 0 and serious_faults(page) == []

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import zipfile
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -15,8 +16,11 @@ from PIL import Image
 
 from qlib import explore
 from qlib.data.bundled import NOTEBOOKS
+from qlib.practice.checker import EXERCISES
 from qlib.tools import main
 from qlib.tools.lessons import all_lessons
+from qlib.tools.notebooks import read_notebook
+from qlib.tools.site.cells import CHECKS
 from qlib.tools.site.grid import MOST_FRAMES, Grid
 from qlib.tools.site.prose import from_markdown
 
@@ -28,6 +32,7 @@ CANNOT_BE_DONE_HERE = [
     "Not attempted",
     "KIT_ADDRESS",
 ]
+NEEDS_TYPING = re.compile(r"Make it yours|Type a sentence")
 OWN_PANEL = """from qlib import explore
 
 def draw(ax, slope=2, mirror=False):
@@ -63,14 +68,31 @@ def lesson_with_tries(tries):
     return str(path)
 
 
-def test_the_course_is_a_book_of_linked_pages_that_need_nothing_else():
+def assert_terms_lead_to_their_places(site):
+    """Each term of the glossary leads to its place in at least one of its lessons."""
+    ids = {
+        path.name: {tag["id"] for tag in read_page(path).find_all(id=True)} for path in site.glob("*.html")
+    }
+    glossary, formulas = read_page(site / "glossary.html"), read_page(site / "formulas.html")
+    assert [row.td.text for row in glossary.select("tbody tr") if not row.select("a[href*='#']")] == []
+    assert not formulas.find_all(string=re.compile(r"\(\d\d[,)]"))
+    assert formulas.select("p a[href^='06-'][href*='#']")
+    for link in glossary.select("td a[href*='#']") + formulas.select("p a[href*='#']"):
+        name, place = unquote(link["href"]).split("#")
+        assert name.startswith(link.text) and place in ids[name]
+
+
+def test_the_course_is_a_book_of_linked_pages_that_need_nothing_else(capsys):
     Path("qlib-course").mkdir()
     assert main(["export", "--repository", "https://ada:secret@github.com/ada/kit", "--ref", "v1"]) == 0
     assert list(Path("qlib-course").iterdir()) == []
+    assert "left out" not in capsys.readouterr().out, "Tag a lesson's folded cell or heading `public`."
     site = Path("qlib-course-2")
+    (wheel,) = site.glob("*.whl")
+    assert "qlib/bundled/data/reuters.npz" in zipfile.ZipFile(wheel).namelist()
     lessons = {lesson.name[:2]: f"{lesson.stem}.html" for lesson in all_lessons()}
     core = [lessons.pop(number) for number in ("00", "01", "02", "03", "05", "06", "08")]
-    electives = [name for name in lessons.values() if name != "papers.html"]
+    electives = [name for name in lessons.values() if name[0].isdigit()]
     order = ["index.html", *core, *lessons.values(), "formulas.html", "glossary.html"]
     assert sorted(path.name for path in site.glob("*.html")) == sorted([*order, "search.html"])
     parts = [
@@ -95,13 +117,19 @@ def test_the_course_is_a_book_of_linked_pages_that_need_nothing_else():
                 f"https://mybinder.org/v2/gh/ada/kit/v1?urlpath=lab/tree/notebooks/{notebook}",
                 f"https://colab.research.google.com/github/ada/kit/blob/v1/notebooks/{notebook}",
                 notebook,
+                wheel.name,
             ]
-            assert "pip install git+https://github.com/ada/kit@v1\n" in page.select_one("#run pre").text
-            assert (site / notebook).read_bytes() == (NOTEBOOKS / notebook).read_bytes()
-            assert page.select("figure .qlib-says"), name
+            assert f"pip install {wheel.name}\n" in page.select_one("#run pre").text
+            assert read_notebook(site / notebook) == read_notebook(NOTEBOOKS / notebook)
+            assert page.select("figure .qlib-says") or name == "recipe.html", name
+            for step in page.select("div.prose:not(:has(.needs-notebook))"):
+                assert not NEEDS_TYPING.search(step.text), f"Tag it needs-notebook, in {notebook}."
     terms = [term.text.lower() for term in read_page(site / "glossary.html").select("td:first-child")]
     letters = [re.sub(r"[^a-z]", "", term)[0] for term in terms]
     assert letters == sorted(letters) and "platt scaling" in terms
+    assert_terms_lead_to_their_places(site)
+    pictures = read_page(site / "index.html").select(".picture:has(figure) a")
+    assert [link["href"][:2] for link in pictures] == ["01", "02", "03", "06"]
 
 
 def test_formulas_become_mathml_and_code_and_prices_are_left_alone():
@@ -178,6 +206,19 @@ def test_export_refuses_bad_input_and_overwrites_nothing(arguments, complaint, c
     assert main(["export", *arguments]) == 1
     assert complaint in capsys.readouterr().err
     assert files_here() == ["site"] and Path("site/index.html").read_text() == "mine"
+
+
+def test_every_exercise_of_the_course_is_in_the_form_that_gets_a_code_box():
+    cells = [cell for path in all_lessons() for cell in read_notebook(path).cells if cell.cell_type == "code"]
+    exercises = [cell.source for cell in cells if "exercise" in cell.metadata.tags]
+    assert len(exercises) > 20 and all(CHECKS.search(source)["name"] in EXERCISES for source in exercises)
+
+
+def test_python_without_npm_says_what_to_install_and_leaves_nothing(monkeypatch, capsys):
+    monkeypatch.setattr("pooch.os_cache", lambda _: Path("empty cache"))
+    monkeypatch.setattr("shutil.which", lambda _: None)
+    assert main(["export", "site", "--python"]) == 1
+    assert "needs npm" in capsys.readouterr().err and files_here() == []
 
 
 def test_a_long_slider_is_thinned_but_keeps_its_ends_and_what_the_questions_need():

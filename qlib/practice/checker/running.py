@@ -4,8 +4,8 @@ import builtins
 import dis
 import inspect
 import io
-from collections.abc import Callable
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
 from copy import deepcopy
 from typing import Any, NamedTuple, NoReturn
 
@@ -20,7 +20,7 @@ class Trial(NamedTuple):
     error: BaseException | None
 
 
-class FirstWords(io.StringIO):
+class _FirstWords(io.StringIO):
     def write(self, text: str) -> int:
         room = MOST_PRINTED - self.tell()
         if room > 0:
@@ -33,18 +33,25 @@ def _refuse_input(*_: object) -> NoReturn:
     raise RuntimeError("check cannot type an answer. Use the function's own inputs in place of input().")
 
 
-def run_trial(attempt: Callable, inputs: tuple, wanted: Any) -> Trial:
-    printed = FirstWords()
-    her_inputs = deepcopy(inputs)
+@contextmanager
+def captured() -> Iterator[io.StringIO]:
+    """For running her code: it cannot wait for input, and the start of what it prints is kept."""
     real_input = builtins.input
     builtins.input = _refuse_input
     try:
-        with redirect_stdout(printed):
-            got = attempt(*her_inputs)
-    except (Exception, SystemExit, KeyboardInterrupt) as error:
-        return Trial(inputs, wanted, None, printed.getvalue(), error)
+        with redirect_stdout(_FirstWords()) as printed:
+            yield printed
     finally:
         builtins.input = real_input
+
+
+def run_trial(attempt: Callable, inputs: tuple, wanted: Any) -> Trial:
+    her_inputs = deepcopy(inputs)
+    with captured() as printed:
+        try:
+            got = attempt(*her_inputs)
+        except (Exception, SystemExit, KeyboardInterrupt) as error:
+            return Trial(inputs, wanted, None, printed.getvalue(), error)
     return Trial(inputs, wanted, got, printed.getvalue(), None)
 
 

@@ -4,49 +4,21 @@ import json
 import re
 import shutil
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 from bs4 import BeautifulSoup
 
-from qlib.data.bundled import NOTEBOOKS
 from qlib.panels.cell_widget import STYLES
 from qlib.practice.course_map import CORE
 from qlib.tools.lessons import is_numbered
 from qlib.tools.site.cells import TEMPLATES, CellWriter
-from qlib.tools.site.prose import from_markdown
+from qlib.tools.site.hiding import leave_out_hidden, write_download
+from qlib.tools.site.pages import Page, parsed
+from qlib.tools.site.reference import reference_page
+from qlib.tools.site.wheel import write_wheel
 
-DOCS = NOTEBOOKS.parent / "docs"
 STATIC = Path(__file__).with_name("static")
-
-
-class Page(NamedTuple):
-    source: Path
-    body: BeautifulSoup
-    part: str  # of the contents
-
-    @property
-    def title(self) -> str:
-        heading = self.body.select_one(".prose :is(h1, h2, h3, h4)")
-        return heading.get_text() if heading else self.source.stem
-
-    @property
-    def address(self) -> str:
-        return quote(f"{self.source.stem}.html")
-
-
-def _parsed(html: str) -> BeautifulSoup:
-    body = BeautifulSoup(html, "html.parser")
-    for fetcher in body.select("script:not([type='application/json']), link, iframe"):
-        fetcher.decompose()
-    for table in body.select(".prose table, .html table"):
-        table.wrap(body.new_tag("div", attrs={"class": "scrolls", "tabindex": "0"}))
-    for heading in body.select(".prose :is(h1, h2, h3, h4), .glossary td:first-child, .formulas p > strong"):
-        name = heading.get_text().replace(" ", "-")  # as in Jupyter, so that a link to a section finds it
-        while body.find(id=name):
-            name += "_"
-        heading["id"] = name
-    return body
 
 
 def _link_up(body: BeautifulSoup, addresses: list[str]) -> None:
@@ -60,18 +32,6 @@ def _link_up(body: BeautifulSoup, addresses: list[str]) -> None:
             link["href"] = target._replace(path=address).geturl()
         else:
             link.unwrap()
-
-
-def _reference_page(name: str, lessons: list[Page]) -> Page:
-    """The numbers in the glossary's last column become links to those lessons."""
-    source = DOCS / f"{name}.md"
-    body = _parsed(f'<div class="prose {name}">{from_markdown(source.read_text("utf-8"), DOCS)}</div>')
-    for cell in body.select(".glossary td:last-child"):
-        named = [page for page in lessons if page.source.stem.split("-")[0] in cell.get_text()]
-        cell.clear()
-        for page in named:
-            cell.extend([body.new_tag("a", href=page.address, string=page.source.stem.split("-")[0]), " "])
-    return Page(source, body, "Reference")
 
 
 def _passages(page: Page) -> list[dict[str, str]]:
@@ -94,20 +54,22 @@ def _part_of_course(path: Path) -> str:
     return "Electives" if is_numbered(path) else "Reference"
 
 
-def write_book(notebooks: dict[Path, Any], site: Path, live: bool, is_course: bool, **links: Any) -> None:
-    pages = []
+def write_book(notebooks: dict[Path, Any], site: Path, is_course: bool, **options: Any) -> list[str]:
+    """Give what the author should know of each notebook. `options` are for the templates."""
+    pages, notes = [], []
     for path, notebook in notebooks.items():
-        writer = CellWriter(site, path.parent, live)
-        body = _parsed("\n".join(map(writer.cell, notebook.cells)))
+        writer = CellWriter(site, path, leave_out_hidden(notebook), options["live"], bool(options["python"]))
+        body = parsed("\n".join(map(writer.cell, notebook.cells)))
         pages.append(Page(path, body, _part_of_course(path) if is_course else "Contents"))
-        shutil.copyfile(path, site / path.name)
+        notes += [f"{path.name}: {note}" for note in writer.notes]
+        write_download(path, site)
     if is_course:
         pages.sort(key=lambda page: page.part != "The core")  # so that Next keeps to the core
-        pages += [_reference_page(name, pages) for name in ("formulas", "glossary")]
+        pages += [reference_page(name, pages) for name in ("formulas", "glossary")]
     for page in pages:
         _link_up(page.body, [one.address for one in pages])
 
-    book = {"pages": pages, "live": live, "is_course": is_course, **links}
+    book = {"pages": pages, "is_course": is_course, "wheel": write_wheel(site), **options}
     for name in ("index", "search"):
         TEMPLATES.get_template(f"{name}.html.j2").stream(book).dump(str(site / f"{name}.html"), "utf-8")
     for number, page in enumerate(pages):
@@ -118,3 +80,4 @@ def write_book(notebooks: dict[Path, Any], site: Path, live: bool, is_course: bo
     for path in [*STATIC.iterdir(), STYLES]:
         shutil.copyfile(path, site / path.name)
     (site / ".nojekyll").touch()  # or GitHub Pages would run every picture through Jekyll
+    return notes

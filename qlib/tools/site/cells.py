@@ -6,6 +6,7 @@ from base64 import b64decode
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from bs4 import BeautifulSoup
 from jinja2 import Environment, PackageLoader
@@ -15,10 +16,13 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+import qlib.exercises  # noqa: F401 (this defines the course's exercises)
 from qlib.panels.cell_widget import PASSAGE, PLOTS
+from qlib.practice.checker import EXERCISES
+from qlib.practice.checker.keeping import without_check
 from qlib.tools.site.pictures import store
 from qlib.tools.site.prose import from_markdown
-from qlib.tools.site.running import LIVE, MAKES_A_PANEL
+from qlib.tools.site.running import LIVE, MAKES_A_PANEL, NOTE
 
 TEMPLATES = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True)
 PARTS: Any = TEMPLATES.get_template("parts.html.j2").module
@@ -28,22 +32,33 @@ RUN_ALL = re.compile(r" Start with \*\*Run ▸ Run All Cells\*\*\.|^> \*\*Start 
 NOT_ATTEMPTED = re.compile(r"<p><b>Not attempted\.</b>.*?</p>")
 COLUMNS = re.compile(r"\S {2,}\S|^ {2,}", re.MULTILINE)
 ONE_CALL = re.compile(r"(explore\.\w+|predict|course_map)\([^\n]*\)")
+CHECKS = re.compile(r"""^check\(["'](?P<name>\w+)["'], *(?P<function>\w+)\)[ \t]*$""", re.MULTILINE)
+PREDICTS = re.compile(r"""\bpredict\(["'](.+?)["']\)""")
+DEFINES = re.compile(r"^@exercise\b.*?^def (\w+)", re.MULTILINE | re.DOTALL)
+LEFT_OUT = (
+    "what you hid in {} of its cells is left out of its page and its download, which may not run without it."
+)
 
 
 class CellWriter:
     """Takes one notebook's cells in order, since a "Try it" cell belongs to the panel before it."""
 
-    def __init__(self, site: Path, folder: Path, live: bool) -> None:
-        self.site, self.folder, self.live = site, folder, live
+    def __init__(self, site: Path, notebook: Path, hidden: list[str], live: bool, python: bool) -> None:
+        self.site, self.notebook, self.live, self.python = site, notebook, live, python
         self.panel: dict[str, Any] | None = None
         self.panels_written = 0
+        self.notes = [LEFT_OUT.format(len(hidden))] if hidden else []
+        # The code that defines each exercise: none for the kit's, and None for one that is hidden.
+        self.definitions: dict[str, str | None] = dict.fromkeys(EXERCISES, "")
+        self.definitions |= dict.fromkeys(DEFINES.findall("\n".join(hidden)))
 
     def cell(self, cell: Any) -> str:
         if cell.cell_type == "markdown":
-            html = from_markdown(RUN_ALL.sub("", cell.source), self.folder, cell.get("attachments"))
-            has_questions = self.live and "tries" in cell.metadata
-            return PARTS.prose(self._mark_questions(html, cell.metadata.tries) if has_questions else html)
-        if cell.cell_type == "code" and cell.source.strip() and "colab" not in cell.metadata.tags:
+            html = from_markdown(RUN_ALL.sub("", cell.source), self.notebook.parent, cell.get("attachments"))
+            if self.live and "tries" in cell.metadata:
+                html = self._mark_questions(html, cell.metadata.tries)
+            return PARTS.prose(html, "needs-notebook" in cell.metadata.tags)
+        if cell.cell_type == "code" and "colab" not in cell.metadata.tags:
             return self._code(cell)
         return ""
 
@@ -51,7 +66,7 @@ class CellWriter:
         """A setting's button goes inside the answer, since finding the setting is often the question."""
         page = BeautifulSoup(html, "html.parser")
         for answer, settings in zip(page.select("details:not(details *)"), tries, strict=False):
-            if settings == "notebook" or self.panel is None:
+            if settings == "notebook" or self.panel is None or len(self.panel["asked"]) < len(settings):
                 answer.insert_before(BeautifulSoup(PARTS.needs_notebook("Trying this"), "html.parser"))
             elif settings:
                 states = [self.panel["asked"].pop(0) for _ in settings]
@@ -68,13 +83,23 @@ class CellWriter:
         outputs = "".join(
             self._output(one) for one in cell.outputs if "caption" not in one.get("metadata", {})
         )
-        if outputs and ONE_CALL.fullmatch(cell.source):
+        outputs = PARTS.outputs(outputs, MAKES_A_PANEL.findall(cell.source), PREDICTS.findall(cell.source))
+        self.definitions |= dict.fromkeys(DEFINES.findall(cell.source), cell.source)
+        is_folded = not cell.source.strip() or cell.metadata.get("jupyter", {}).get("source_hidden")
+        if is_folded or (cell.outputs and ONE_CALL.fullmatch(cell.source)):
             return outputs  # a reader wants the panel, and not the line that summons it
         code = highlight(cell.source, PythonLexer(), HtmlFormatter(nowrap=True))
-        return f"{PARTS.code(code, 'exercise' in cell.metadata.tags)}{outputs}"
+        checked = CHECKS.search(cell.source)
+        definition = self.definitions.get(checked["name"]) if checked and self.python else None
+        if checked and definition is not None:
+            exercise = checked.groupdict() | {"definition": definition}
+            return PARTS.exercise(code, outputs, exercise, without_check(cell.source))
+        return PARTS.code(code, checked or "exercise" in cell.metadata.tags) + outputs
 
     def _output(self, output: Any) -> str:
         data = output.get("data", {})
+        if data.get(NOTE):
+            self.notes.append(data[NOTE])
         if output.output_type == "error":
             return PARTS.printed(f"{output.ename}: {output.evalue}", False)
         if "image/png" in data or "image/jpeg" in data:
@@ -86,7 +111,7 @@ class CellWriter:
         if "text/html" in data:
             return PARTS.html(NOT_ATTEMPTED.sub("", data["text/html"]))
         if markdown := data.get("text/markdown") or data.get("text/latex"):
-            return PARTS.prose(from_markdown(markdown, self.folder))
+            return PARTS.prose(from_markdown(markdown, self.notebook.parent))
         # Printed columns scroll, since a wrapped line would break inside a number. Sentences wrap.
         text = strip_ansi(output.get("text") or data.get("text/plain", "")).rstrip()
         return PARTS.printed(text, bool(COLUMNS.search(text))) if text else ""
@@ -100,5 +125,5 @@ class CellWriter:
         if LIVE not in data:
             return PARTS.still(picture, data[PLOTS]["plots"], data["text/plain"], data.get(PASSAGE, ""))
         self.panels_written += 1
-        self.panel = {**data[LIVE], "id": f"panel-{self.panels_written}"}
+        self.panel = {**data[LIVE], "id": f"panel-{quote(self.notebook.stem)}-{self.panels_written}"}
         return PARTS.panel(self.panel, picture, data[PLOTS]["plots"], data["text/html"])

@@ -3,15 +3,18 @@
 import os
 import re
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
 from pathlib import Path
 from threading import Event
 from typing import Any
 
 from qlib.tools.notebooks import add_setup_cell
+from qlib.tools.site.hiding import shown_parts
 
 LIVE = "application/vnd.qlib.live+json"  # the recorder's output for a panel
-START = "from qlib.tools.site.recorder import Recorder\n_recorder = Recorder({site!r})"
-MAKES_A_PANEL = re.compile(r"\bexplore\.\w+\(")
+NOTE = "text/vnd.qlib.note"  # and what it has to tell the notebook's author
+START = "from qlib.tools.site.recorder import Recorder\n_recorder = Recorder({!r}, {!r})"
+MAKES_A_PANEL = re.compile(r"\bexplore\.(\w+)\(")
 MOST_KERNELS = 4  # each takes some hundreds of megabytes
 
 
@@ -27,14 +30,16 @@ def asked_settings(notebook: Any) -> dict[int, list]:
     return asked
 
 
-def _add_recorder(notebook: Any, site: Path) -> None:
-    for index, settings in reversed(asked_settings(notebook).items()):
-        add_setup_cell(notebook, index + 1, "_recorder.asked = []")
-        add_setup_cell(notebook, index, f"_recorder.asked = {settings!r}")
-    add_setup_cell(notebook, 0, START.format(site=str(site)))
+def _add_recorder(notebook: Any, start: str) -> None:
+    asked = asked_settings(notebook)
+    for index, (_, shows_outputs) in reversed(list(enumerate(shown_parts(notebook.cells)))):
+        if notebook.cells[index].cell_type == "code":
+            settings = asked.get(index, []) if shows_outputs else None
+            add_setup_cell(notebook, index, f"_recorder.asked = {settings!r}")
+    add_setup_cell(notebook, 0, start)
 
 
-def _run(path: Path, notebook: Any, progress: Any, stop: Event) -> None:
+def _run(path: Path, notebook: Any, progress: Any, stop: Event, clients: list) -> None:
     from nbclient import NotebookClient
     from nbclient.exceptions import DeadKernelError
 
@@ -58,6 +63,7 @@ def _run(path: Path, notebook: Any, progress: Any, stop: Event) -> None:
         store_widget_state=False,
         on_cell_executed=after_cell,
     )
+    clients.append(client)
     try:
         client.execute(env=os.environ | {"QLIB_PROGRESS": "off"})
     except DeadKernelError:
@@ -65,21 +71,26 @@ def _run(path: Path, notebook: Any, progress: Any, stop: Event) -> None:
     notebook.cells = [cell for cell in notebook.cells if "qlib-setup" not in cell.metadata.tags]
 
 
-def run_notebooks(notebooks: dict[Path, Any], site: Path) -> None:
+def run_notebooks(notebooks: dict[Path, Any], site: Path, publish_texts: bool) -> None:
     """Replace their outputs with fresh ones, and write their frames into `site`."""
     from joblib import cpu_count
     from tqdm import tqdm
 
     for notebook in notebooks.values():
-        _add_recorder(notebook, site)
+        _add_recorder(notebook, START.format(str(site), publish_texts))
     total = sum(cell.cell_type == "code" for notebook in notebooks.values() for cell in notebook.cells)
     stop = Event()
+    clients: list = []
     pool = ThreadPoolExecutor(min(cpu_count(), MOST_KERNELS))
     with tqdm(total=total, desc="Drawing frames", unit="cell", smoothing=0) as progress:
-        runs = [pool.submit(_run, path, notebook, progress, stop) for path, notebook in notebooks.items()]
         try:
+            runs = [pool.submit(_run, *pair, progress, stop, clients) for pair in notebooks.items()]
             for run in as_completed(runs):
                 run.result()
         finally:
-            stop.set()  # after an error or Ctrl-C, the other kernels end with the cell that they are in
+            # After an error or a signal, no kernel may go on writing frames.
+            stop.set()
+            for client in clients:
+                with suppress(AttributeError):  # its kernel has ended, or will find `stop` when it starts
+                    client.km.provisioner.process.kill()
             pool.shutdown(cancel_futures=True)

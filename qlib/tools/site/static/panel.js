@@ -22,6 +22,7 @@ class Panel {
     this.aside = figure.querySelector(".aside");
     this.boxes = [...figure.querySelectorAll(".control")];
     for (const box of this.boxes) this.listenTo(box.firstElementChild, box.dataset.name);
+    for (const button of figure.querySelectorAll("[data-step]")) button.onclick = () => this.step(Number(button.dataset.step));
     figure.querySelector(".reset").onclick = () => this.set(this.opening);
     const controls = figure.querySelector(".controls");
     for (const kind of ["pointerenter", "focusin"]) controls.addEventListener(kind, () => this.fetchAhead());
@@ -43,6 +44,12 @@ class Panel {
   // The controls, other than the main one, that a row has elsewhere than at these places.
   differences(row, places) {
     return Object.keys(places).filter((name) => name !== this.main && row.places[name] !== places[name]);
+  }
+
+  // A finger cannot hit one value among a hundred.
+  step(by) {
+    const place = this.places[this.main] + by;
+    if (place in this.controls[this.main].readouts) this.move(this.main, place);
   }
 
   move(name, place) {
@@ -115,6 +122,9 @@ class Panel {
 }
 
 const panels = new Map([...document.querySelectorAll("figure.live")].map((one) => [one.id, new Panel(one)]));
+
+// After Back, a browser may put a handle where it last was, and tell no script.
+addEventListener("pageshow", () => panels.forEach((panel) => panel.placeControls(panel.places)));
 
 for (const button of document.querySelectorAll("button[data-panel]")) {
   button.addEventListener("click", () => {

@@ -11,9 +11,17 @@ function card({ title, page, address, text }) {
   return item;
 }
 
+// A term's definition comes first, and then the sections whose titles have her very words.
+function rank({ title, address }, query) {
+  const spaced = (text) => ` ${text.toLowerCase().split(/[^\p{L}\d]+/u).join(" ").trim()} `;
+  const isDefinition = address.startsWith("glossary.html") && title.split(/[(),]/).map(spaced).includes(spaced(query));
+  return isDefinition ? 0 : spaced(title).includes(spaced(query)) ? 1 : 2;
+}
+
 const box = document.querySelector("[type=search]");
 box.oninput = () => {
-  const found = index.search(box.value).map((number) => card(passages[number]));
+  const matches = index.search(box.value, { limit: passages.length }).map((number) => passages[number]);
+  const found = matches.sort((a, b) => rank(a, box.value) - rank(b, box.value)).map(card);
   document.querySelector(".cards").replaceChildren(...found);
   document.querySelector("[role=status]").textContent = box.value && `${found.length || "Nothing"} found.`;
 };

@@ -1,0 +1,88 @@
+"""Leave out of a notebook whatever its author hid, before it becomes a page or a download."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from qlib.tools.notebooks import heading_level, read_notebook
+
+# Tags and metadata, as JupyterLab, nbconvert and Jupyter Book spell them, but with - for _.
+HIDES_CELL = {"remove-cell", "hide-cell"}
+HIDES_SOURCE = {*HIDES_CELL, "remove-input", "hide-input", "source-hidden"}
+HIDES_OUTPUTS = {*HIDES_CELL, "remove-output", "hide-output", "outputs-hidden", "collapsed"}
+IS_ONLY_TIDIED_AWAY = {"public", "colab"}
+# One of nbgrader's blocks. If it is never closed, it runs to the end of the cell.
+SECRET_BLOCK = re.compile(
+    r"^([ \t]*)[^\n]*BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME).*?(END \2[^\n]*|\Z)", re.MULTILINE | re.DOTALL
+)
+# Code is matched only so that it is passed over.
+COMMENT = re.compile(
+    r"(?P<code>^```.*?^```|`[^`\n]+`)|<!--.*?(-->|\Z)|^\[[^\]\n]*\]: *(#|<>) [^\n]*", re.MULTILINE | re.DOTALL
+)
+# A verdict or the map may offer code from the author's own progress, which is her solution.
+HER_CODE = re.compile(r"<details><summary>Your [a-z ]*code[a-z ]*</summary>.*?</details>", re.DOTALL)
+WORKED_SOLUTION = re.compile(r"<details><summary>Worked solution</summary>.*?</details>", re.DOTALL)
+
+
+def _marks(cells: list) -> Iterator[set[str]]:
+    """Each cell's tags, and the metadata that is switched on. A folded heading hides its section."""
+    folded_at = 0
+    for cell in cells:
+        switches = cell.metadata | cell.metadata.get("jupyter", {})
+        marks = {name.replace("_", "-") for name in [*cell.metadata.tags, *filter(switches.get, switches)]}
+        if marks & IS_ONLY_TIDIED_AWAY:
+            marks = set()
+        if folded_at and heading_level(cell) > folded_at:
+            marks = HIDES_CELL
+        else:
+            folded_at = heading_level(cell) if "jp-MarkdownHeadingCollapsed" in marks else 0
+        yield marks
+
+
+def shown_parts(cells: list) -> Iterator[tuple[str, bool]]:
+    """For each cell, the source that may be published, and whether its outputs may."""
+    for cell, marks in zip(cells, _marks(cells), strict=True):
+        source, blocks = SECRET_BLOCK.subn(r"\1...", cell.source)
+        if cell.metadata.get("nbgrader", {}).get("solution") and not blocks:  # all of it is the solution
+            marks = HIDES_CELL
+        if cell.cell_type == "markdown":
+            source = COMMENT.sub(r"\g<code>", source)
+        yield "" if marks & HIDES_SOURCE else source, not (blocks or marks & HIDES_OUTPUTS)
+
+
+def _clean_output(output: Any, hides_an_exercise: bool) -> None:
+    if "traceback" in output:  # it quotes the code of any cell that was called
+        output.traceback = [f"{output.ename}: {output.evalue}"]
+    if html := output.get("data", {}).get("text/html"):
+        html = HER_CODE.sub("", html)
+        output.data["text/html"] = WORKED_SOLUTION.sub("", html) if hides_an_exercise else html
+
+
+def leave_out_hidden(notebook: Any) -> list[str]:
+    """Change it in place, and give the former source of each cell that lost anything."""
+    hidden = []
+    for cell, (source, shows_outputs) in zip(notebook.cells, list(shown_parts(notebook.cells)), strict=True):
+        if source != cell.source or (cell.get("outputs") and not shows_outputs):
+            hidden.append(cell.source)
+        cell.source = source
+        if not shows_outputs:
+            cell.get("outputs", []).clear()
+        for output in cell.get("outputs", []):
+            _clean_output(output, "@exercise" in "".join(hidden))
+        for name in list(cell.get("attachments", {})):
+            if name not in unquote(source):
+                del cell.attachments[name]
+    notebook.cells = [cell for cell in notebook.cells if cell.source or cell.get("outputs")]
+    notebook.metadata.pop("widgets", None)  # their saved state, which holds hidden outputs too
+    return hidden
+
+
+def write_download(path: Path, folder: Path) -> None:
+    """The notebook as it was saved, less what is hidden."""
+    import nbformat
+
+    notebook = read_notebook(path)
+    leave_out_hidden(notebook)
+    nbformat.write(notebook, folder / path.name)
