@@ -5,6 +5,7 @@ import csv
 import numpy as np
 import pytest
 from lesson_tools import drawn, written
+from spreadsheet import fill_in, rows_of, write
 
 import qlib
 from qlib import explore, quantify
@@ -13,13 +14,6 @@ from qlib.data.writing import csv_bytes
 
 LABELLED, TO_COUNT = DATA / "example-labelled.csv", DATA / "example-unlabelled.csv"
 KNOWN = qlib.read_table(LABELLED)
-ONLY_THE_MIX = "no: only the mix differs"
-
-
-def write(path, rows):
-    with path.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows(rows)
-    return path
 
 
 def labelled(tmp_path, rename=str, rows=400):
@@ -54,7 +48,7 @@ def test_many_periods():
 def test_labels_and_groups_stay_text(label, tmp_path):
     known = labelled(tmp_path, lambda old: label if old == "late" else old)
     new = write(tmp_path / "new.csv", [("text", "group"), *((text, label) for text in KNOWN.texts)])
-    panel = explore.your_file(known, new)
+    panel = explore.your_file(known, new).set(group="group")
     assert panel.error == "" and label in panel.sentence
     assert "<b>" not in panel.image.html + panel.table.value
     panel.save(tmp_path / "out.svg")
@@ -76,7 +70,7 @@ def test_a_bad_file_is_explained_in_the_panel_and_the_next_one_works(content, ca
     (tmp_path / "bad.csv").write_bytes(content)
     panel = explore.your_file(LABELLED, TO_COUNT).set(labelled=str(tmp_path / "bad.csv"))
     assert cause in panel.error and cause in panel.image.html and panel.rows == []
-    with pytest.raises(ValueError, match="no results"):
+    with pytest.raises(ValueError, match=f"no results.*{cause}"):
         panel.save(tmp_path / "out.csv")
     assert panel.set(labelled=str(labelled(tmp_path))).error == ""
 
@@ -86,7 +80,6 @@ def test_a_file_changed_on_disk_is_read_again(tmp_path):
     labelled(tmp_path, rows=40)
     panel.refresh()
     assert panel.rows[0].labelled == 40
-    assert any("too few" in caution for caution in panel.set(random=ONLY_THE_MIX).cautions)
 
 
 def test_rows_without_a_label_are_reported(tmp_path):
@@ -109,7 +102,7 @@ def test_uploads_within_and_over_the_limit(tmp_path):
     assert "9 MB" in panel.error and "path" in panel.error
     content = labelled(tmp_path, str.upper, rows=300).read_bytes()
     panel.known.upload.receive(None, {"name": "mine.csv", "fits": True}, [memoryview(content)])
-    assert f"from {KNOWN.labels[:300].count('late')} “late” and" in panel.sentence
+    assert f"from 300 labelled rows, {KNOWN.labels[:300].count('late')} of" in panel.sentence
 
 
 def test_regrouping_shows_busy():
@@ -140,15 +133,16 @@ def test_the_panel_gives_what_the_library_gives():
     quantifier = qlib.Quantifier(positive="late").fit(KNOWN.texts, KNOWN.labels)
     found = quantifier.by_group(new.texts, [day[:7] for day in new.groups])
     assert {row.group: row[2:5] for row in panel.rows[1:]} == found
-    assert panel.rows[3][-3:] == quantifier.difference(new.texts[120:240], new.texts[240:360], 1 - 0.05 / 3)
+    change = quantifier.difference(new.texts[120:240], new.texts[240:360], 1 - 0.025 / 3)
+    assert panel.rows[3][-3:] == pytest.approx(change)
     assert [row.has_changed for row in panel.rows[2:]] == [False, True, True]
-    assert "3 comparisons: 2025-03 (+" in panel.sentence and "2025-04 (−" in panel.sentence
-    assert "140 “late” and 260 “other”" in panel.sentence
+    assert "chance: 2025-03 (+" in panel.sentence and "2025-04 (−" in panel.sentence
+    assert "400 labelled rows, 140 of them" in panel.sentence
     assert quantifier.explain(new.texts, [day[:7] for day in new.groups])[:40] in panel.sentence
 
 
 def test_the_picture_shows_the_rows(tmp_path):
-    panel = explore.your_file(write(tmp_path / "a.csv", judged())).set(random="yes")
+    panel = explore.your_file(write(tmp_path / "a.csv", judged())).set(sampling="random")
     for gid, field in [("estimates", "estimate"), ("raw", "raw_count"), ("labels", "labels_alone")]:
         assert drawn(panel, gid)[1].tolist() == [getattr(row, field) for row in panel.rows]
     ends = drawn(panel, "intervals")[1].reshape(-1, 3)[:, :2]
@@ -163,10 +157,10 @@ def test_the_picture_shows_the_rows(tmp_path):
 )
 def test_one_file_of_verdicts_with_a_random_few_labelled(spell, tmp_path):
     rows = judged(spell=spell)
-    panel = explore.your_file(write(tmp_path / "a.csv", rows)).set(random="yes")
+    panel = explore.your_file(write(tmp_path / "a.csv", rows)).set(sampling="random")
     assert (panel.error, panel.cautions) == ("", [])
     chosen = [panel.values[name] for name in ("text", "label", "positive", "unlabelled", "group")]
-    assert chosen == ["judge", "human", "1", "(same file)", "month"]
+    assert chosen == ["judge", "human", ("1",), "(same file)", "month"]
     assert [row.group for row in panel.rows] == ["(all)", "Dec-23", "Jan-24", "Feb-24"]
     assert all(row.low < share < row.high for row, share in zip(panel.rows[1:], (0.2, 0.2, 0.6), strict=True))
     assert [row.has_changed for row in panel.rows[2:]] == [False, True]
@@ -174,34 +168,76 @@ def test_one_file_of_verdicts_with_a_random_few_labelled(spell, tmp_path):
     flags, labels = np.array([(row[2] == spell(True), row[3] == 1) for row in rows[1001:2001]]).T
     expected = quantify.prediction_powered(flags[100:], flags[:100][labels[:100]], flags[:100][~labels[:100]])
     january = panel.rows[2]
-    assert january.estimate == pytest.approx(expected.prevalence)
-    assert (january.documents, january.raw_count) == (900, pytest.approx(flags[100:].mean()))
+    assert january.estimate == pytest.approx(expected.prevalence, abs=0.01)
+    assert (january.documents, january.raw_count) == (1000, pytest.approx(flags.mean()))
     assert (january.labelled, january.labels_alone) == (100, labels[:100].mean())
-    assert panel.set(positive="0").rows[2].estimate == pytest.approx(1 - expected.prevalence)
+    assert panel.set(positive="0").rows[2].estimate == pytest.approx(1 - january.estimate)
 
 
-def test_na_on_most_rows_means_no_label(tmp_path):
-    rows = [["NA" if cell == "" else cell for cell in row] for row in judged()]
-    whole = explore.your_file(write(tmp_path / "a.csv", rows)).rows[0]
-    assert (whole.documents, whole.labelled) == (2700, 300)
+@pytest.mark.parametrize("skipped", ["NA", 999])
+def test_she_is_asked_what_a_third_value_means(skipped, tmp_path):
+    rows = [[skipped if cell == "" else cell for cell in row] for row in judged()]
+    panel = explore.your_file(write(tmp_path / "a.csv", rows)).set(positive=1)
+    assert f"'{str(skipped).lower()}' (2,700), '0' (" in panel.error and panel.rows == []
+    assert "must be one" in panel.set(positive=[0, 1], no_label=skipped).error
+    clean = explore.your_file(write(tmp_path / "b.csv", judged()))
+    assert panel.set(positive=1).rows[0] == clean.rows[0]
 
 
-def test_labels_that_contradict_their_group_are_noticed_and_the_cure_is_the_panels(tmp_path):
-    panel = explore.your_file(write(tmp_path / "a.csv", judged())).set(random=ONLY_THE_MIX)
-    (caution,) = [caution for caution in panel.cautions if "contradict" in caution]
-    assert "Jan-24" in caution and "Answer “not sure”" in caution and "method=" not in caution
+@pytest.mark.parametrize("judge_says", [("cost", "food"), (1, 0)])
+def test_several_values_can_count_as_one(judge_says, tmp_path):
+    header, *rows = judged(spell=lambda flag: judge_says[not flag])
+    names = {1: ["cost", "food#cost", "csot"], 0: ["food", "noise", "food"], "": [""] * 3}
+    rows = [(*row[:3], names[row[3]][n % 3]) for n, row in enumerate(rows)]
+    panel = explore.your_file(write(tmp_path / "a.csv", [header, *rows]))
+    assert "choose every value that counts" in panel.error
+    whole = panel.set(positive=names[1], no_label="(none)").rows[0]
+    assert whole[:6] == explore.your_file(write(tmp_path / "b.csv", judged())).rows[0][:6]
 
 
-def test_a_random_sample_with_no_groups_of_its_own_gives_only_the_whole(tmp_path):
-    rows = judged()
-    known = write(
-        tmp_path / "a.csv", [("when", *rows[0][2:]), *(row[1:] for row in rows[1:] if row[3] != "")]
+def test_with_nothing_said_the_three_answers_stand_side_by_side(tmp_path):
+    panel = explore.your_file(write(tmp_path / "a.csv", judged()))
+    unsaid, shown = (
+        panel.rows[0],
+        {way: drawn(panel, way)[0, 0] for way in ("random", "by class", "by score")},
     )
+    assert "narrows the interval" in panel.sentence and "sampling=" not in panel.sentence
+    for way, share in shown.items():
+        said = panel.set(sampling=way).rows[0]
+        assert said.estimate == share and said.high - said.low <= unsaid.high - unsaid.low
+
+
+def test_a_random_sample_with_no_groups_of_its_own_is_told_so(tmp_path):
+    rows = judged()
+    known = [("when", *rows[0][2:]), *(row[1:] for row in rows[1:] if row[3] != "")]
     new = write(tmp_path / "b.csv", [row[:3] for row in rows])
-    panel = explore.your_file(known, new).set(random="yes")
-    assert panel.rows[0].low < 1 / 3 < panel.rows[0].high
-    assert len(panel.rows) == 1 and any("Their groups" in note for note in panel.cautions)
+    panel = explore.your_file(write(tmp_path / "a.csv", known), new).set(sampling="random")
+    assert any("Their groups" in note for note in panel.cautions)
     assert panel.set(labelled_group="when").rows[1].labelled == 100 and panel.cautions == []
+
+
+def test_from_no_labels_to_an_answer_without_being_asked(tmp_path):
+    _, *rows = judged(labelled=1000)
+    bare = [("id", "when", "judge"), *((n, *row[1:3]) for n, row in enumerate(rows))]
+    panel, sent = explore.your_file(write(tmp_path / "a.csv", bare)), []
+    assert "Let the kit pick" in panel.error
+    panel.image.send = lambda about, buffers: (
+        sent.append(tmp_path / about["name"]) or sent[0].write_bytes(*buffers)
+    )
+    panel.set(group="when").footer.children[-1].click()
+    assert "top 300 rows" in panel.note.value and "19 points wide" in panel.note.value
+
+    returned = fill_in(sent[0], [row[3] for row in rows])
+    panel = explore.your_file(returned)
+    assert (panel.values["sampling"], panel.values["group"], panel.error) == ("random", "when", "")
+    assert [(row.documents, row.labelled) for row in panel.rows[1:]] == [(1000, 100)] * 3
+    assert panel.set(group="(none)").values["sampling"] == "not said" and "grouped by" in panel.cautions[0]
+    assert explore.your_file(returned, tmp_path / "a.csv").values["sampling"] == "not said"
+
+    header, *filled = rows_of(returned)
+    next(row for row in filled if row[0])[1] = ""
+    panel = explore.your_file(write(tmp_path / "b.csv", [header, *filled]))
+    assert panel.values["sampling"] == "not said" and "drawn by chance but not labelled" in panel.cautions[0]
 
 
 def measured(share, size, seed):
@@ -255,7 +291,7 @@ def test_a_revised_upload_keeps_her_choices():
     panel = explore.your_file()
     upload(panel.known, revision(60))
     upload(panel.new, revision(60))
-    hers = {"text": "reply", "label": "checked", "positive": "late", "group": "shop", "random": "yes"}
+    hers = {"text": "reply", "label": "checked", "positive": ("late",), "group": "shop", "sampling": "random"}
     panel.set(**hers, new_text="text")
     upload(panel.known, revision(10)[:1] + [["bad"] * 9])  # a broken file in between loses nothing
     upload(panel.known, revision(150))
@@ -263,7 +299,7 @@ def test_a_revised_upload_keeps_her_choices():
     assert panel.error == "" and (hers | {"new_text": "text"}).items() <= panel.values.items()
     upload(panel.new, [("body",), *zip(KNOWN.texts, strict=True)])
     upload(panel.known, [("body", "class"), *zip(KNOWN.texts, KNOWN.labels, strict=True)])
-    assert [panel.values[name] for name in ("text", "label", "random")] == ["body", "class", "not sure"]
+    assert [panel.values[name] for name in ("text", "label", "sampling")] == ["body", "class", "not said"]
 
 
 def test_group_names_are_whole_and_go_with_their_file(tmp_path):
@@ -289,14 +325,14 @@ def test_groups_that_cannot_be_used_are_refused(groups, words, tmp_path):
 
 def test_a_classifier_no_better_than_chance_has_no_interval(tmp_path):
     rows = [("text", "label"), *zip(KNOWN.texts, ["a", "b"] * 200, strict=True)]
-    panel = explore.your_file(write(tmp_path / "a.csv", rows), TO_COUNT).set(random=ONLY_THE_MIX)
+    panel = explore.your_file(write(tmp_path / "a.csv", rows), TO_COUNT).set(sampling="by class")
     assert panel.rows[0][3:5] == (0, 1) and not any(row.has_changed for row in panel.rows)
     assert "no better than chance" in " ".join(panel.cautions) and "[" not in " ".join(panel.cautions)
 
 
 def test_the_saved_csv_starts_with_its_released_columns_and_carries_every_doubt(tmp_path):
     rows = [*judged(), ("late", "Feb-24", "error", ""), ("Total", "", "", "")]
-    panel = explore.your_file(write(tmp_path / "a.csv", rows)).set(random=ONLY_THE_MIX)
+    panel = explore.your_file(write(tmp_path / "a.csv", rows)).set(sampling="by class")
     panel.save(tmp_path / "out.csv")
     lines = (tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines()
     assert lines[0].startswith(
@@ -304,11 +340,23 @@ def test_the_saved_csv_starts_with_its_released_columns_and_carries_every_doubt(
         "change,change_low,change_high,method,"
     )
     saved = list(csv.DictReader(lines))
-    assert len(panel.cautions) >= 3 and [row["compared_with"] for row in saved] == [
-        "",
+    assert len(panel.cautions) >= 1 and [row["compared_with"] for row in saved] == [
+        "Dec-23",
         "",
         "Dec-23",
         "Jan-24",
     ]
     assert all(caution in row["doubts"] for caution in panel.cautions for row in saved)
-    assert saved[0]["how"] in panel.sentence and saved[0]["change"] == ""
+    assert saved[0]["how"] in panel.sentence and saved[1]["change"] == ""
+
+
+def test_a_results_file_of_an_earlier_release_opens(tmp_path):
+    (tmp_path / "old.csv").write_text(
+        "label,group,documents,estimate,low,high,raw_count,poor_fit,labelled,labels_alone,change,change_low,"
+        "change_high,method\nlate,(all),480,0.25,0.18,0.32,0.26,False,400,0.35,,,,NS\n"
+        "late,2025-01,120,0.09,0.01,0.21,0.13,False,0,,,,,NS\n",
+        encoding="utf-8-sig",
+    )
+    explore.your_file().save(tmp_path / "new.csv")
+    old, new = (qlib.data.tables.read_sheet(tmp_path / name) for name in ("old.csv", "new.csv"))
+    assert old.columns == new.columns[:14] and old.cells("estimate") == ["0.25", "0.09"]

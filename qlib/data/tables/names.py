@@ -15,7 +15,9 @@ NAMES = {
     "item": "item|prompt|question|conversation",
 }
 BY_PEOPLE = r"\b(human|gold|truth|manual|actual)\b"
-BY_MACHINE = r"\b(judge|score|verdict|pred\w*|prob\w*|rating|llm)\b"
+BY_MACHINE = (
+    r"\b(judge|score|verdict|pred\w*|prob\w*|rating|llm)\b|^label$"  # unless it is chosen as the label
+)
 
 
 def plain_name(name: str) -> str:

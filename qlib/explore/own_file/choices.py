@@ -8,22 +8,30 @@ from typing import Any, NamedTuple
 import ipywidgets as widgets
 
 from qlib.data.bundled import DATA
-from qlib.data.tables import Sheet
+from qlib.data.tables import Sheet, listed
 from qlib.data.tables.items import ALL_NUMBERS, measurements
+from qlib.data.tables.marks import find_marks
 from qlib.data.tables.names import BY_MACHINE, BY_PEOPLE, mentioning, named, only, quoted
 from qlib.data.tables.periods import FORMATS
+from qlib.explore.own_file.reading import Question, Source
 from qlib.explore.own_file.upload import FileBox
 from qlib.learners.verdicts import fold, plain_yes
-from qlib.panels.controls import choice, offer
+from qlib.panels.controls import choice, sized
 
 CHOOSE = "(choose)"
 NONE = "(none)"
 SAME_FILE = "(same file)"
 SAME_NAME = "(same name)"
-NOT_SURE = "not sure"
-METHODS = {NOT_SURE: "auto", "yes": "PPI", "no": "auto", "no: only the mix differs": "NS"}
+NOT_SAID = "not said"
+WAYS = {
+    NOT_SAID: NOT_SAID,
+    "at random": "random",
+    "so many of each true class": "by class",
+    "by the classifier's score or verdict": "by score",
+}
 MOST_CLASSES = 100
 FEWEST_CLUSTERS = 20  # an id with fewer values names a rater or a shop, and not an item
+_NO_LABELS_YET = "If you have no labels yet, press “Let the kit pick”."
 
 
 class _Fitting(NamedTuple):
@@ -49,122 +57,156 @@ def _fitting(sheet: Sheet) -> _Fitting:
     is_mostly_numbers = len(numbers) >= len(sheet.columns) / 2
     ids = [name for name in named("id", sheet.columns) if _repeats(sheet, name)]
     prompts = [name for name in named("item", sheet.columns) if _repeats(sheet, name)]
+    _, drawn_within = find_marks(sheet.columns)
     return _Fitting(
         label=sheet.fitting("label"),
         read=[name for name in read if name not in by_people] + (table if is_mostly_numbers else []),
-        group=sheet.fitting("group"),
+        group=[str(_column_called(drawn_within, sheet))] if drawn_within else sheet.fitting("group"),
         cluster=ids or prompts,
         readable=[CHOOSE, *sheet.columns, *table],
     )
 
 
-def _class_sizes(sheet: Sheet, label: str) -> Counter:
-    return Counter(filter(None, sheet.labels(label)))
+def _column_called(name: str, sheet: Sheet) -> str | None:
+    return only([column for column in sheet.columns if fold(column) == fold(name)])
 
 
 class FileChoices:
     def __init__(self, labelled: str | Path, unlabelled: str | Path) -> None:
         self.known = FileBox("Labelled file", labelled, DATA / "example-labelled.csv")
         self.new = FileBox("File to count", unlabelled, DATA / "example-unlabelled.csv")
-        asks = "Are the labelled rows a random sample of what you count?"
         self.controls: dict[str, Any] = {
             "labelled": self.known.path,
             "text": choice("Read"),
             "label": choice("Label"),
-            "positive": choice("Count"),
+            "positive": widgets.SelectMultiple(**sized("Count")),
+            "no_label": widgets.SelectMultiple(**sized("Means no label")),
             "unlabelled": self.new.path,
             "new_text": choice("Read"),
             "group": choice("Group by"),
             "period": choice("Dates by", "month", list(FORMATS)),
-            "random": choice(asks, NOT_SURE, list(METHODS)),
+            "sampling": choice("How were the labelled rows picked?"),
             "labelled_group": choice("Their groups"),
             "cluster": choice("Item id"),
         }
         self._fitting = lru_cache(maxsize=2)(_fitting)
-        self._class_sizes = lru_cache(maxsize=1)(_class_sizes)
         self.forget()
 
-    def rows(self) -> list[widgets.Box]:
+    def rows(self) -> list[list[widgets.Widget]]:
         controls = list(self.controls.values())
-        first = [self.known.path, self.known.upload, *controls[1:4]]
-        second = [self.new.path, self.new.upload, *controls[5:8]]
-        return [widgets.Box(row, layout={"flex_flow": "row wrap"}) for row in (first, second, controls[8:])]
+        first = [self.known.path, self.known.upload, *controls[1:5]]
+        second = [self.new.path, self.new.upload, *controls[6:9]]
+        return [first, second, controls[9:]]
 
     def forget(self) -> None:
-        self._shown: dict[str, tuple[tuple, str]] = {}  # what each chooser was last filled for, and with
-        self._hers: dict[tuple, str] = {}
+        self._shown: dict[str, tuple[tuple, Any]] = {}  # what each chooser was last filled for, and with
+        self._hers: dict[tuple, Any] = {}
 
-    def _fill(self, name: str, options: list[str], best: str | None, about: list[str] | None = None) -> str:
-        """What she picked holds wherever the columns are the same, so it outlives a revision of the file."""
+    def _fill(self, name: str, options: Any, best: Any, about: Any = None) -> Any:
+        """What she picked holds wherever it is `about` the same, so it outlives a revision of the file."""
         chooser = self.controls[name]
         if name in self._shown and chooser.value != self._shown[name][1]:
             self._hers[self._shown[name][0]] = chooser.value
         situation = name, frozenset(about or options)
-        offer(chooser, options, self._hers.get(situation, best))
+        chooser.options = options
+        chooser.value = self._hers.get(situation, best)
         self._shown[name] = situation, chooser.value
         return chooser.value
 
-    def follow(self) -> tuple[Sheet, Sheet]:
-        """Fill the choosers. Gives the labelled sheet and the one to count, or asks for a choice."""
+    def _fill_column(self, name: str, options: list[str], fitting: list[str]) -> str:
+        """The first option stands unless exactly one column fits."""
+        return self._fill(name, options, only([one for one in fitting if one in options]) or options[0])
+
+    def sheets(self) -> tuple[Sheet, Sheet]:
+        """The labelled sheet and the one to count. Her labels are never used on the example's rows."""
         known = self.known.read()
-        new = known if self.new.path.value.strip() in ("", SAME_FILE) else self.new.read()
-        is_half_example = new is not known and self.known.is_example != self.new.is_example
-        # Labels that only the other file has suggest that the two were swapped.
-        labels_elsewhere = [] if is_half_example else self._fitting(new).label
-        may_be_swapped = not set(labels_elsewhere) <= set(known.columns)
-        best = None if may_be_swapped else only(self._fitting(known).label)
-        label = self._fill("label", [CHOOSE, *known.columns], best)
-        sizes = Counter() if label == CHOOSE else self._class_sizes(known, label)
-        if is_half_example and self.new.is_example and 0 < sizes.total() <= 0.9 * len(known.rows):
+        if self.new.is_example and not self.known.is_example:
             self.new.path.value = SAME_FILE
-            new, is_half_example = known, False
-        self._fill_positive(sizes)
-        self._fill_columns(known, new, label)
+        return known, known if self.new.path.value.strip() in ("", SAME_FILE) else self.new.read()
 
-        if label == CHOOSE:
-            hint = f" Are the files swapped? {new.name} has {quoted(labels_elsewhere)}." * may_be_swapped
-            self._ask("label", known.name, "the labels", self._fitting(known).label, hint)
-        pass
-        if len(sizes) > MOST_CLASSES:
-            raise ValueError(f"The label column has {len(sizes):,} different values. Choose another column.")
-        to_read = "the texts, or the scores or verdicts of a classifier"
-        self._ask("text", known.name, to_read, self._fitting(known).read)
-        if is_half_example and self.known.is_example:
-            raise ValueError("Now give your labelled file too: the example's labels are not about your rows.")
-        if is_half_example:
-            raise ValueError(f"Now give the file to count, or type {SAME_FILE} for the rows with no label.")
-        self._ask("new_text", new.name, to_read, self._fitting(new).read)
-        self._ask("cluster", known.name, "the id that rows about one item share", [], f" Or choose {NONE}.")
-        return known, new
-
-    def _ask(self, name: str, file: str, what: str, fitting: list[str], hint: str = "") -> None:
-        chooser = self.controls[name]
-        if chooser.value == CHOOSE:
-            could_be = f" It could be any of {quoted(fitting)}." if len(fitting) > 1 else ""
-            where = f"Choose the column of {file} that holds {what}, under {chooser.description}."
-            raise ValueError(where + could_be + hint)
-
-    def _fill_positive(self, sizes: Counter) -> None:
-        """A plain yes, or else the rarest label that has two rows or more. The result names it."""
-        classes = sorted(sizes)[:MOST_CLASSES]
-        rarest = min(classes, key=lambda name: (sizes[name] < 2, sizes[name]), default=None)
-        chosen = self._fill("positive", classes or [CHOOSE], plain_yes(classes) or rarest)
-        self._hers[self._shown["positive"][0]] = chosen  # a revision may make another label the rarest
-
-    def _fill_columns(self, known: Sheet, new: Sheet, label: str) -> None:
+    def question(self) -> Question:
+        """Fill the choosers, and give what they say. A choice that is still open is asked for."""
+        known, new = self.sheets()
         ours, theirs = self._fitting(known), self._fitting(new)
-        text = self._fill("text", ours.readable, only([name for name in ours.read if name != label]))
-        self._fill("new_text", theirs.readable, text if text in theirs.readable else only(theirs.read))
-        group = self._fill("group", [NONE, *new.columns], only(theirs.group))
-        self._fill("labelled_group", [SAME_NAME, NONE, *known.columns], SAME_NAME)
-        self._fill("random", list(METHODS), NOT_SURE, about=known.columns)
+        may_be_swapped = not set(theirs.label) <= set(known.columns)  # only the other file has labels
+        label = self._fill_column("label", [CHOOSE, *known.columns], [] if may_be_swapped else ours.label)
+        sizes = Counter(filter(None, [] if label == CHOOSE else known.labels(label, no_label=[])))
+        positive, no_label = self._fill_labels(sizes)
+        readable = [name for name in ours.read if name != label]
+        text = self._fill_column("text", ours.readable, readable)
+        new_readable = [text] if text in theirs.readable else [name for name in theirs.read if name != label]
+        new_text = self._fill_column("new_text", theirs.readable, new_readable)
+        group = self._fill_column("group", [NONE, *new.columns], theirs.group)
+        their_group = self._fill("labelled_group", [SAME_NAME, NONE, *known.columns], SAME_NAME)
         ids = [name for name in dict.fromkeys(ours.cluster + theirs.cluster) if name != group]
         either = dict.fromkeys(known.columns + new.columns)
-        self._fill("cluster", [CHOOSE, NONE, *either], only(ids) if ids else NONE)
+        cluster = self._fill_column("cluster", [CHOOSE, NONE, *either], ids or [NONE])
 
-    def column_in(self, sheet: Sheet, control: str) -> str | None:
-        """The sheet's column that a chooser names, if it has one."""
-        chosen, group = self.controls[control].value, self.controls["group"].value
-        if control == "labelled_group" and (chosen == SAME_NAME or group == NONE):
-            chosen = group
-        return next((name for name in sheet.columns if fold(name) == fold(chosen)), None)
+        period = self.controls["period"].value
+        is_drawn, doubts = False, list[str]()
+        if sizes and new is known:
+            is_drawn, doubts = known.check_draw(
+                known.labels(label, no_label), _column_called(group, new), period
+            )
+        sampling = self._fill("sampling", WAYS, "random" if is_drawn else NOT_SAID, about=known.columns)
+
+        if self.known.is_example and new is not known and not self.new.is_example:
+            raise ValueError(f"Now give your labelled file too. {_NO_LABELS_YET}")
+        hint = (
+            f"Are the files swapped? {new.name} has {quoted(theirs.label)}."
+            if may_be_swapped
+            else _NO_LABELS_YET
+        )
+        self._ask("label", known, "the labels", ours.label, hint)
+        _check_answers(label, sizes, positive, no_label)
+        to_read = "the texts, or the scores or verdicts of a classifier"
+        self._ask("text", known, to_read, readable)
+        self._ask("new_text", new, to_read, new_readable)
+        self._ask("cluster", known, "the id that rows about one item share", ids, f"Or choose {NONE}.")
+
+        their_group = group if their_group == SAME_NAME else their_group
+        return Question(
+            known=Source(known, text, _column_called(their_group, known), _column_called(cluster, known)),
+            new=Source(new, new_text, _column_called(group, new), _column_called(cluster, new)),
+            label=label,
+            positive=positive,
+            no_label=no_label,
+            period=period,
+            sampling=None if sampling == NOT_SAID else sampling,
+            doubts=tuple(doubts),
+        )
+
+    def _ask(self, name: str, sheet: Sheet, what: str, fitting: list[str], hint: str = "") -> None:
+        chooser = self.controls[name]
+        if chooser.value == CHOOSE:
+            could_be = f"It could be any of {quoted(fitting)}. " if len(fitting) > 1 else ""
+            where = f"Choose the column of {sheet.name} that holds {what}, under {chooser.description}."
+            raise ValueError(f"{where} {could_be}{hint}".strip())
+
+    def _fill_labels(self, sizes: Counter) -> tuple[tuple, tuple]:
+        """Of two labels, one share gives the other, so it starts on a yes or the rarer. Of more, she says."""
+        options = {f"{name} ({sizes[name]:,})": name for name in sorted(sizes)[:MOST_CLASSES]}
+        positive: tuple = ()
+        no_label: tuple = ()
+        if len(sizes) == 2:
+            positive, no_label = (plain_yes(sizes) or sizes.most_common()[1][0],), (NONE,)
+        self.controls["positive"].rows = self.controls["no_label"].rows = min(max(len(sizes), 2), 5)
+        self.controls["no_label"].layout.display = None if len(sizes) > 2 else "none"
+        positive = self._fill("positive", options, positive, about=sizes)
+        self._hers[self._shown["positive"][0]] = positive  # a revision may make the other label the rarer
+        return positive, self._fill("no_label", {NONE: NONE, **options}, no_label, about=sizes)
+
+
+def _check_answers(label: str, sizes: Counter, positive: tuple, no_label: tuple) -> None:
+    if len(sizes) < 2:
+        held = f"only one class, {listed(sizes)}. Label more rows" if sizes else "no labels"
+        raise ValueError(f"The column {label!r} has {held}. {_NO_LABELS_YET}")
+    if len(sizes) > MOST_CLASSES:
+        raise ValueError(f"The label column has {len(sizes):,} different values. Choose another column.")
+    is_answered = positive and no_label and set(positive) < set(sizes) - set(no_label)
+    if not is_answered:
+        raise ValueError(
+            f"The column {label!r} holds {listed(sizes)}. Under Count, choose every value that counts. Under "
+            f"“Means no label”, choose any that marks a skipped row, or {NONE}. The other values, of which "
+            "there must be one, are the negatives. Hold Ctrl or ⌘ to choose several."
+        )

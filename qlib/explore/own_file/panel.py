@@ -1,39 +1,27 @@
 """The panel of lesson 10: count a label in the learner's own files."""
 
 from contextlib import suppress
+from html import escape
 from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
+import numpy as np
 from matplotlib.axes import Axes
 
-from qlib._checks.arrays import pick
-from qlib.explore.own_file.choices import METHODS, NOT_SURE, FileChoices
-from qlib.explore.own_file.counting import Answer, Counting, Question, Source
-from qlib.explore.own_file.report import Row
+from qlib._checks.arrays import pick, warn
+from qlib.data.drawing import marked_copy
+from qlib.experiments.busy import slow
+from qlib.explore.own_file.choices import NONE, NOT_SAID, FileChoices
+from qlib.explore.own_file.report import Report, Row, report
 from qlib.explore.own_file.results import as_csv, as_html, in_words
-from qlib.explore.plots.counting import pp_plot
-from qlib.explore.plots.groups import estimates_by_group
-from qlib.panels.controls import assign
-from qlib.panels.marks import Scale, frame, ranking
+from qlib.explore.plots.groups import answers_side_by_side, estimates_by_group
+from qlib.learners.verdicts import spelling
+from qlib.panels.controls import assign, sized
 from qlib.panels.panel import Panel
-from qlib.quantify import flagged_share
 
 # What a chooser offers depends on those before it.
 _STAGES = [("labelled", "unlabelled"), ("label",), ("text",)]
-
-
-def _draw_fit(ax: Axes, answer: Answer) -> None:
-    fit = answer.report.fit
-    if answer.inputs.kind == "verdicts":  # some mixture fits any share of them, so a P-P plot shows nothing
-        tpr = flagged_share(answer.quantifier.positives_)
-        fpr = flagged_share(answer.quantifier.negatives_)
-        scale = Scale("share flagged", 0, 1.5, "{x:.0%}", (0, 0.5, 1))
-        ranking(ax, "On the labelled rows", scale, {"TPR": tpr, "FPR": fpr}, "{:.0%}")
-    elif fit is None or fit.mixture.fell_back:
-        frame(ax, "No mixture fits", Scale("", ticks=()), Scale("", ticks=()))
-    else:
-        pp_plot(ax, fit.mixture.mixture_cdf, fit.mixture.batch_cdf)
 
 
 class FilePanel(Panel):
@@ -43,65 +31,76 @@ class FilePanel(Panel):
         self.choices = FileChoices(labelled, unlabelled)
         self.known, self.new = self.choices.known, self.choices.new
         self.table = widgets.HTML()
-        self._counting = Counting()
-        self._answer: Answer | None = None
+        self.size = widgets.IntText(100, **sized("Rows to label (a group)", "220px"))
+        self._report_on = slow(keep=1)(report)  # the panel's own, so that closing it frees the files
+        self._report: Report | None = None
         super().__init__("your-file", self._draw, (1.7, 1), ahead=False, **self.choices.controls)
-        self.row.children = self.choices.rows()
-        self.widget.children += (self.table,)
+        self.row.children = [
+            widgets.Box(row, layout={"flex_flow": "row wrap"}) for row in self.choices.rows()
+        ]
+        self.footer.children = [
+            *self.footer.children[:-1],
+            self.size,
+            self.button("Let the kit pick", self._pick),
+        ]
+        self.widget.children += (self.note, self.table)
         self.offer(None)
 
     @property
     def rows(self) -> list[Row]:
-        return self._answer.report.rows if self._answer else []
+        return self._report.rows if self._report else []
 
     def set(self, **values: Any) -> Panel:
         """One call may name a file and its columns, so the choosers are refilled on the way."""
+        for name in values.keys() & {"positive", "no_label"}:  # one label, or several
+            values[name] = [spelling(str(label)) for label in np.ravel(values[name])] or [NONE]
         with self.paused():
             for stage in _STAGES:
                 for name in values.keys() & stage:
                     assign(pick(self.controls, name, "control"), name, values[name])
                 if values.keys() & stage:
                     with suppress(ValueError):  # the panel will show it
-                        self.choices.follow()
+                        self.choices.question()
         return super().set(**values)
 
     def reset(self) -> Panel:
         self.choices.forget()
         opening = {name: self._opening[name] for name in ("labelled", "unlabelled", "period")}
-        return self.set(**opening, random=self._opening.get("random", NOT_SURE))
+        said = (
+            {"sampling": self._opening["sampling"]}
+            if self._opening["sampling"] not in (None, NOT_SAID)
+            else {}
+        )
+        return self.set(**opening, **said)
 
     def memento(self) -> dict[str, Any]:
         """Nothing is kept: an upload is gone with its kernel, and her other choices were about it."""
         return {}
 
-    def _question(self) -> Question:
-        with self.paused():
-            known, new = self.choices.follow()
-        now, column_in = self.values, self.choices.column_in
-        return Question(
-            known=Source(known, now["text"], column_in(known, "labelled_group"), column_in(known, "cluster")),
-            new=Source(new, now["new_text"], column_in(new, "group"), column_in(new, "cluster")),
-            label=now["label"],
-            positive=now["positive"],
-            period=now["period"],
-            method=METHODS[now["random"]],
-            may_be_random=now["random"] != "no",
-        )
-
-    def _draw(self, shares: Axes, pp: Axes, **_: Any) -> str:
-        self._answer = None
+    def _draw(self, shares: Axes, answers: Axes, **_: Any) -> str:
+        self._report = None
         self.table.value = ""
-        question = self._question()
-        answer = self._counting.answer(question)
-        estimates_by_group(shares, answer.report)
-        _draw_fit(pp, answer)
-        self._answer = answer
-        self.table.value = as_html(answer.report)
-        return in_words(answer.report, question.positive, answer.inputs)
+        with self.paused():
+            question = self.choices.question()
+        self._report = found = self._report_on(question)
+        for doubt in found.doubts:
+            warn(doubt)
+        estimates_by_group(shares, found)
+        answers_side_by_side(answers, found)
+        self.table.value = as_html(found)
+        return in_words(found)
+
+    def _pick(self) -> None:
+        """Download the file to count, with the rows to label on top."""
+        _, sheet = self.choices.sheets()
+        group = None if self.values["group"] == NONE else self.values["group"]
+        copy = marked_copy(sheet, self.size.value, group, self.values["period"])
+        self.image.send({"kind": "file", "name": f"{copy.stem}.csv", "type": "text/csv"}, [copy.content])
+        self.note.value = escape(f"{copy.advice} Then give it as the labelled file, and count (same file).")
 
     def _export(self, kind: str) -> bytes:
         if kind != "csv":
             return super()._export(kind)
-        if self._answer is None:
-            raise ValueError("There are no results to save yet.")
-        return as_csv(self._answer.report, self.values["positive"], self.cautions)
+        if self._report is None:
+            raise ValueError(f"There are no results to save. {self.error}")
+        return as_csv(self._report)

@@ -1,6 +1,5 @@
-"""From two sheets and the choices made for them to the items, groups and clusters of a count."""
+"""From two sheets and the choices made for them to the items, labels, groups and clusters of a count."""
 
-import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,24 +7,43 @@ import numpy as np
 from qlib._checks.arrays import Array, beats_chance, warn
 from qlib.data.tables import Sheet
 from qlib.data.tables.items import holds_numbers, kind_of, measurements, read_measurements
-from qlib.data.tables.names import mentioning
 from qlib.data.tables.periods import periods
 from qlib.learners.precomputed import precomputed
-from qlib.learners.verdicts import fold, numbers_in
+from qlib.learners.verdicts import fold, meaning, numbers_in
+
+OTHERS = "another label"
+
+
+class Source(NamedTuple):
+    sheet: Sheet
+    column: str  # that is read
+    group: str | None
+    cluster: str | None
+
+
+class Question(NamedTuple):
+    known: Source
+    new: Source
+    label: str
+    positive: tuple[str, ...]
+    no_label: tuple[str, ...]
+    period: str
+    sampling: str | None
+    doubts: tuple[str, ...]  # about a sample that the kit drew
+
+    @property
+    def counted(self) -> str:
+        return " or ".join(self.positive)
+
+    @property
+    def is_one_file(self) -> bool:
+        return self.known.sheet is self.new.sheet
 
 
 class Items(NamedTuple):
-    sheet: Sheet
-    rows: Array  # marks the sheet's rows that they come from
     values: Array
-
-    def cells(self, column: str | None) -> list[str]:
-        return [] if column is None else np.array(self.sheet.cells(column), dtype=object)[self.rows].tolist()
-
-    def clusters(self, column: str | None) -> Array | None:
-        """A row with no id stands alone."""
-        ids = [fold(cell) or f"{self.sheet.name}, row {n}" for n, cell in enumerate(self.cells(column))]
-        return np.array(ids, dtype=object) if ids else None
+    groups: list[str] | None
+    clusters: list[str] | None
 
 
 class Inputs(NamedTuple):
@@ -36,26 +54,35 @@ class Inputs(NamedTuple):
     new: Items
 
 
-def is_complete(table: Array) -> Array:
-    return ~np.isnan(table).any(axis=1)
-
-
-def _items(sheet: Sheet, columns: list[str], kind: str, rows: Array, file: str) -> Items:
-    """A row with no text is no document. One with no verdict stays."""
-    if kind == "measurements":
-        return Items(sheet, rows, np.column_stack([read_measurements(sheet, name) for name in columns])[rows])
-    cells = np.array(sheet.cells(columns[0]), dtype=object)
-    if not cells[rows].any():
-        raise ValueError(f"{sheet.name}: the column {columns[0]!r} is empty. Choose another under Read.")
-    if kind == "texts":
-        _note(file, sheet.note_on("left out for having no text", rows & (cells == "")))
-        rows = rows & (cells != "")
-    return Items(sheet, rows, cells[rows])
-
-
-def _note(file: str, notes: list[str]) -> None:
+def _note(file: str, notes: Any) -> None:
     for note in notes:
         warn(f"{file}: {note}")
+
+
+def _items(source: Source, columns: list[str], kind: str, rows: Array, file: str) -> tuple[Items, Array]:
+    """Also marks the rows that were kept. One with no text is no document, but one with no verdict stays."""
+    sheet = source.sheet
+    if kind == "measurements":
+        values = np.column_stack([read_measurements(sheet, name) for name in columns])
+        is_lacking = np.isnan(values).any(axis=1)
+    else:
+        values = np.array(sheet.cells(source.column), dtype=object)
+        is_lacking = (values == "") & (kind == "texts")
+        if not any(values):
+            raise ValueError(
+                f"{sheet.name}: the column {source.column!r} is empty. Choose another under Read."
+            )
+    _note(file, sheet.note_on(f"left out for lacking their {kind}", rows & is_lacking))
+    rows = rows & ~is_lacking
+
+    def cells(column: str) -> list[str]:
+        return np.array(sheet.cells(column), dtype=object)[rows].tolist()
+
+    groups = cells(source.group) if source.group else None
+    clusters = None
+    if source.cluster:  # a row with no id stands alone
+        clusters = [fold(cell) or f"{file}, row {n}" for n, cell in enumerate(cells(source.cluster))]
+    return Items(values[rows], groups, clusters), rows
 
 
 def _check_same_kind(kind: str, new: Sheet, column: str) -> None:
@@ -69,11 +96,29 @@ def _check_same_kind(kind: str, new: Sheet, column: str) -> None:
         )
 
 
-def _run_backwards(cells: Array, labels: Array, positive: str) -> bool:
-    is_positive = labels == positive
-    scores = precomputed(cells, is_positive, sorted(set(labels)), positive, None)[0].held_out
-    positives, negatives = (scores[side & ~np.isnan(scores)] for side in (is_positive, ~is_positive))
-    return min(len(positives), len(negatives)) > 0 and beats_chance(negatives, positives)
+def _with_periods(known: Items, new: Items, question: Question) -> tuple[Items, Items]:
+    """The two files' groups are read as one column, so that they are spelt alike."""
+    if new.groups is None:
+        return known._replace(groups=None), new
+    both = periods(new.groups + (known.groups or []), question.period, str(question.new.group))
+    size = len(new.groups)
+    return known._replace(groups=both[size:] or None), new._replace(groups=both[:size])
+
+
+def _as_two_classes(inputs: Inputs, question: Question) -> Inputs:
+    """Merge the labels that she counts, and the rest. A judge that names those labels is merged alike."""
+    merged = {
+        meaning(name): question.counted if name in question.positive else OTHERS for name in inputs.labels
+    }
+
+    def merge(cells: Array) -> Array:
+        return np.array([merged.get(meaning(cell), cell) for cell in cells], dtype=object)
+
+    known, new = inputs.known, inputs.new
+    names_labels = inputs.kind == "scores" and set(map(meaning, known.values)) <= {"", *merged}
+    if inputs.kind == "verdicts" or names_labels:
+        known, new = known._replace(values=merge(known.values)), new._replace(values=merge(new.values))
+    return inputs._replace(known=known, labels=merge(inputs.labels), new=new)
 
 
 def _negated(items: Items) -> Items:
@@ -81,49 +126,38 @@ def _negated(items: Items) -> Items:
     return items._replace(values=np.where(np.isnan(numbers), items.values, -numbers))
 
 
-def read(known: Sheet, new: Sheet, column: str, new_column: str, label: str, positive: str) -> Inputs:
-    """If the two sheets are one, its rows with no label are counted."""
-    labels = np.array(known.labels(label), dtype=object)
-    has_label = labels != ""
-    if new is known and has_label.all():
-        raise ValueError(f"Every row of {known.name} has a label: none is left to count. Give a second file.")
-    kind = kind_of(known, column)
-    _check_same_kind(kind, new, new_column)
-    columns, new_columns = [column], [new_column]
-    _note("Labelled file", known.notes + known.check_labels(column, label, set(labels[has_label])))
-    if new is not known:
-        _note("Labelled file", known.note_on("left out for having no label", ~has_label))
-        _note("File to count", new.notes)
-    to_count = ~has_label if new is known else np.ones(len(new.rows), dtype=bool)
-    if kind == "measurements":
-        columns = new_columns = measurements(known, taken=[label])
-        complete = is_complete(np.column_stack([read_measurements(known, name) for name in columns]))
-        _note("Labelled file", known.note_on("left out for having a missing value", has_label & ~complete))
-        has_label &= complete
-    labelled = _items(known, columns, kind, has_label, "Labelled file")
-    batch = _items(new, new_columns, kind, to_count, "File to count")
-    labels = labels[labelled.rows]
-    are_numbers = kind != "measurements" and holds_numbers(known, column)
-    if are_numbers and _run_backwards(labelled.values, labels, positive):
-        warn(f"It is the low values of {column!r} that go with “{positive}”, so those were flagged.")
-        labelled, batch = _negated(labelled), _negated(batch)
-    return Inputs(kind, columns, labelled, labels, batch)
+def _with_positives_high(inputs: Inputs, counted: str) -> Inputs:
+    """She may count the failures with a score for quality, and the panel has no way to negate a column."""
+    is_positive = inputs.labels == counted
+    scores = precomputed(inputs.known.values, is_positive, sorted(set(inputs.labels)), counted, 0)[0].held_out
+    is_scored = ~np.isnan(scores)
+    if not beats_chance(scores[is_scored & ~is_positive], scores[is_scored & is_positive]):
+        return inputs
+    warn(f"It is the low values of {inputs.columns[0]!r} that go with “{counted}”, so those were flagged.")
+    return inputs._replace(known=_negated(inputs.known), new=_negated(inputs.new))
 
 
-def groups_of(inputs: Inputs, column: str | None, new_column: str | None, period: str) -> tuple[Any, Any]:
-    """The group of each labelled item and of each one to count. Read as one column, they are spelt alike."""
-    if new_column is None:
-        return None, None
-    known, new = inputs.known.cells(column), inputs.new.cells(new_column)
-    is_dated = mentioning(r"\b(date|timestamp|datetime)\b", [new_column])
-    if is_dated and all(re.fullmatch(r"(\d{5}([.,]\d+)?)?", cell) for cell in new) and any(new):
-        raise ValueError(
-            f"The column {new_column!r} holds a spreadsheet's day numbers, such as {max(new)}. "
-            "Format it as dates and save the file again, or group by something else."
-        )
-    try:
-        both = periods(new + known, period)
-    except ValueError as error:
-        both = periods(new, period)
-        warn(f"The labelled file's groups were not used. {error}")
-    return both[len(new) :] or None, both[: len(new)]
+def read(question: Question) -> Inputs:
+    """From one file, `new` holds the rows with no label."""
+    known, new = question.known, question.new
+    labels = np.array(known.sheet.labels(question.label, question.no_label), dtype=object)
+    has_label, classes = labels != "", set(labels) - {""}
+    kind = kind_of(known.sheet, known.column)
+    _check_same_kind(kind, new.sheet, new.column)
+    notes = known.sheet.check_labels(known.column, question.label, classes)
+    _note("Labelled file", [*known.sheet.notes, *notes, *question.doubts])
+    to_count = ~has_label
+    if not question.is_one_file:
+        to_count = np.ones(len(new.sheet.rows), dtype=bool)
+        _note("Labelled file", known.sheet.note_on("left out for having no label", ~has_label))
+        _note("File to count", new.sheet.notes)
+
+    columns = measurements(known.sheet, taken=[question.label]) if kind == "measurements" else [known.column]
+    labelled, kept = _items(known, columns, kind, has_label, "Labelled file")
+    batch, _ = _items(new, columns, kind, to_count, "File to count")
+    labelled, batch = _with_periods(labelled, batch, question)
+    inputs = Inputs(kind, columns, labelled, labels[kept], batch)
+    if len(classes) > 2:
+        inputs = _as_two_classes(inputs, question)
+    is_one_number = kind != "measurements" and holds_numbers(known.sheet, known.column)
+    return _with_positives_high(inputs, question.counted) if is_one_number else inputs

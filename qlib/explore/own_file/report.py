@@ -1,30 +1,23 @@
-"""From a fitted quantifier and a batch to a row of results for each group."""
+"""From the panel's question to a row of results for each group."""
 
-from collections.abc import Sequence
-from itertools import pairwise
-from math import comb, isnan, nan
+import re
+import warnings
+from math import isnan, nan
 from typing import NamedTuple
 
 import numpy as np
 
-from qlib._checks.arrays import Array, quietly
+from qlib._checks.arrays import EstimateWarning, quietly, warn
 from qlib.data.tables.periods import BLANK, are_periods, in_order
+from qlib.explore.own_file.changes import Change, trend, with_the_highest, with_the_one_before
+from qlib.explore.own_file.reading import Inputs, Question, read
 from qlib.quantifier import Quantifier
-from qlib.quantifier.inputs import rows_of_each
-from qlib.quantify import FitCheck
+from qlib.quantifier.default import SAMPLINGS
+from qlib.quantifier.tally import Tally
+from qlib.quantify.estimate import Range
 
 ALL = "(all)"
 MAX_GROUPS = 400
-MOST_RIVALS = 8  # groups that are no periods, to be compared with the highest of them
-LEVEL = 0.95
-
-
-class Batch(NamedTuple):
-    items: Array
-    clusters: Array | None
-
-    def take(self, rows: list[int]) -> "Batch":
-        return Batch(self.items[rows], None if self.clusters is None else self.clusters[rows])
 
 
 class Row(NamedTuple):
@@ -39,7 +32,7 @@ class Row(NamedTuple):
     poor_fit: bool
     labelled: int
     labels_alone: float  # the counted label's share among them
-    change: float = nan  # from the group that it is compared with
+    change: float = nan  # from the group that it is compared with; for the whole file, the trend
     change_low: float = nan
     change_high: float = nan
 
@@ -49,84 +42,77 @@ class Row(NamedTuple):
 
 
 class Report(NamedTuple):
-    rows: list[Row]  # the whole batch, and then each group
-    fit: FitCheck | None  # of the whole batch; None if there is too little to make a mixture
-    method: str
-    how: str  # what was done, and why
+    question: Question
+    inputs: Inputs
+    rows: list[Row]  # the whole file, and then each group
+    changes: dict[str, Change]
     are_periods: bool
-    compared_with: dict[str, str]
+    each_way: dict[str, Range]  # the whole file's share, under each way of picking the labels
+    how: str  # what was done, and why
+    doubts: list[str]
 
 
-def _check_fit(quantifier: Quantifier, batch: Batch) -> FitCheck | None:
-    has_both_classes = min(len(quantifier.positives_), len(quantifier.negatives_)) >= 2
-    has_scores = not np.isnan(quantifier.decision_function(batch.items)).all()
-    return quantifier.check_fit(batch.items) if has_both_classes and has_scores else None
+def _in_her_words(message: str) -> str:
+    """The library's advice names its argument, and the panel has a question in its place."""
+    message = re.sub(r": sampling='[^.]*'", "", message)
+    return re.sub(r"sampling=('[^']*')?", "the question above", message)
 
 
-def _row(quantifier: Quantifier, name: str, batch: Batch, found: tuple, labels: Array) -> Row:
-    estimate, low, high = found
-    raw_count = float(np.mean(quantifier.decision_function(batch.items) > 0))
-    fit = None if quantifier.method == "PPI" else _check_fit(quantifier, batch)  # PPI assumes no mixture
-    poor_fit = fit is not None and bool(fit.rings)
-    alone = float(labels.mean()) if len(labels) else nan
-    return Row(name, len(batch.items), estimate, low, high, raw_count, poor_fit, len(labels), alone)
-
-
-def _overall(quantifier: Quantifier, whole: Batch, as_one_group: list[str] | None) -> tuple:
-    if as_one_group:
-        return quantifier.by_group(whole.items, as_one_group, LEVEL, clusters=whole.clusters)[ALL]
-    low, high = quantifier.interval(whole.items, LEVEL, clusters=whole.clusters)
-    with quietly():  # its doubts have just been given
-        return quantifier.predict(whole.items), low, high
-
-
-def _comparisons(rows: list[Row], in_time: bool) -> tuple[dict[str, str], int]:
-    """What each group is compared with, and how many chances of a false alarm that makes."""
-    shares = {row.group: row.estimate for row in rows if row.group != BLANK and not isnan(row.estimate)}
-    if in_time:
-        return {after: before for before, after in pairwise(shares)}, len(shares) - 1
-    if not 2 <= len(shares) <= MOST_RIVALS:
-        return {}, 0
-    highest = max(shares, key=lambda name: shares[name])
-    return {name: highest for name in shares if name != highest}, comb(len(shares), 2)  # any could have led
-
-
-def report(
-    quantifier: Quantifier,
-    whole: Batch,
-    groups: Sequence[str] | None,
-    group_column: str | None,
-    labels: Array,
-    label_groups: Sequence[str] | None,
-) -> Report:
-    """`labels` and `label_groups` are what the quantifier was fitted on. Doubts come as warnings."""
-    members, own_labels = rows_of_each(list(groups or [])), rows_of_each(list(label_groups or []))
-    if len(members) > MAX_GROUPS:
+def _fit(question: Question, inputs: Inputs) -> Quantifier:
+    known = inputs.known
+    groups = len(set(inputs.new.groups or []))
+    if groups > MAX_GROUPS:
         raise ValueError(
-            f"That makes {len(members):,} groups, and the limit is {MAX_GROUPS}. "
+            f"That makes {groups:,} groups, and the limit is {MAX_GROUPS}. "
             "Choose a longer period or another column."
         )
-    batches = {name: whole.take(members[name]) for name in in_order(members)}
-    as_one_group = [ALL] * len(whole.items) if ALL in own_labels and not batches else None
-    overall = _overall(quantifier, whole, as_one_group)
-    found = quantifier.by_group(whole.items, groups, LEVEL, clusters=whole.clusters) if batches else {}
-    rows = {
-        name: _row(quantifier, name, batch, found[name], labels[own_labels.get(name, [])])
-        for name, batch in batches.items()
-    }
+    if question.sampling and groups and not known.groups:
+        warn("Your answer on picking is not used: choose “Their groups”, or group by nothing.")
+    estimator = "precomputed" if inputs.kind in ("verdicts", "scores") else None
+    quantifier = Quantifier(estimator, positive=question.counted)
+    return quantifier.fit(
+        known.values, inputs.labels.tolist(), known.groups, known.clusters, question.sampling
+    )
 
-    in_time = are_periods(batches, group_column or "")
-    compared_with, chances = _comparisons(list(rows.values()), in_time)
-    for after, before in compared_with.items():
-        level = 1 - (1 - LEVEL) / chances  # Bonferroni's correction
-        first, second = batches[before], batches[after]
-        clusters = None if whole.clusters is None else (first.clusters, second.clusters)
-        with quietly():
-            change, low, high = quantifier.difference(
-                first.items, second.items, level, groups=(before, after), clusters=clusters
-            )
-        rows[after] = rows[after]._replace(change=change, change_low=low, change_high=high)
 
-    how = quantifier.explain(whole.items, groups or as_one_group, clusters=whole.clusters)
-    every_row = [_row(quantifier, ALL, whole, overall, labels), *rows.values()]
-    return Report(every_row, _check_fit(quantifier, whole), quantifier.method, how, in_time, compared_with)
+def _changes(tally: Tally, shares: dict[str, Range], in_time: bool) -> dict[str, Change]:
+    shares = {name: share for name, share in shares.items() if name != BLANK and not isnan(share[0])}
+    if len(shares) < 2:
+        return {}
+    if not in_time:
+        return with_the_highest(tally, shares)
+    overall = {ALL: trend(tally, shares)} if len(shares) > 2 else {}
+    return overall | with_the_one_before(tally, shares)
+
+
+def _row(tally: Tally, threshold: float, name: str, share: Range, change: Change | None) -> Row:
+    members = list(tally.groups) if name == ALL else [name]
+    groups = [tally.groups[member] for member in members]
+    counted = [group.batch for group in groups] + [group.labelled for group in groups if tally.with_labelled]
+    is_flagged = np.concatenate([items.scores for items in counted]) > threshold
+    labels = tally.shared.labelled.codes if name == ALL else groups[0].labelled.codes
+    alone = float(labels.mean()) if len(labels) else nan
+    poor_fit = any(member in tally.poor_fit for member in members)
+    row = Row(name, len(is_flagged), *share, float(is_flagged.mean()), poor_fit, len(labels), alone)
+    return row._replace(change=change.size, change_low=change.low, change_high=change.high) if change else row
+
+
+def report(question: Question) -> Report:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", EstimateWarning)
+        inputs = read(question)
+        quantifier = _fit(question, inputs)
+        tally = quantifier.tally(*inputs.new, with_labelled=question.is_one_file)
+        found = tally.by_group() if question.new.group else {}
+        shares = {name: found[name] for name in in_order(found)}
+        total = tally.total()
+    doubts = [_in_her_words(str(one.message)) for one in caught if one.category is EstimateWarning]
+
+    in_time = are_periods(shares, question.new.group or "")
+    with quietly():
+        changes = _changes(tally, shares, in_time)
+        each_way = {way: tally.picked(way).total() for way in SAMPLINGS}
+
+    every_share = {ALL: total, **shares}.items()
+    rows = [_row(tally, quantifier.threshold_, name, share, changes.get(name)) for name, share in every_share]
+    return Report(question, inputs, rows, changes, in_time, each_way, _in_her_words(tally.explain()), doubts)

@@ -5,8 +5,8 @@ from math import isnan
 
 from qlib.data.tables.names import first_few, quoted
 from qlib.data.writing import csv_bytes
-from qlib.explore.own_file.reading import Inputs
-from qlib.explore.own_file.report import Report, Row
+from qlib.explore.own_file.changes import Change, smallest_visible
+from qlib.explore.own_file.report import ALL, Report, Row
 
 
 def _percent(share: float) -> str:
@@ -14,15 +14,18 @@ def _percent(share: float) -> str:
 
 
 def _points(change: float) -> str:
-    return f"{round(100 * change):+d}".replace("-", "−")
+    return f"{100 * change:+.0f}".replace("-", "−")
 
 
-def _change(row: Row) -> str:
-    return f"{_points(row.change)} points ({_points(row.change_low)} to {_points(row.change_high)})"
+def _with_interval(change: Change) -> str:
+    return f"{_points(change.size)} points ({_points(change.low)} to {_points(change.high)})"
 
 
-def _as_shown(number: int, row: Row, other: str | None) -> dict[str, object]:
-    verdict = "more than chance" if row.has_changed else "could be chance"
+def _verdict(row: Row) -> str:
+    return "is more than chance" if row.has_changed else "could be chance"
+
+
+def _as_shown(number: int, row: Row, change: Change | None) -> dict[str, object]:
     return {
         "row": number,
         "group": row.group,
@@ -32,13 +35,13 @@ def _as_shown(number: int, row: Row, other: str | None) -> dict[str, object]:
         "raw count": _percent(row.raw_count),
         "labelled": row.labelled,
         "labels alone": _percent(row.labels_alone),
-        "change": f"{_change(row)} from {other}: {verdict}" if other else "",
+        "change": f"{_with_interval(change)} from {change.since}, which {_verdict(row)}" if change else "",
         "fit": "poor" if row.poor_fit else "",
     }
 
 
 def as_html(report: Report) -> str:
-    rows = [_as_shown(n, row, report.compared_with.get(row.group)) for n, row in enumerate(report.rows, 1)]
+    rows = [_as_shown(n, row, report.changes.get(row.group)) for n, row in enumerate(report.rows, 1)]
     lines = ["".join(f"<th>{heading}</th>" for heading in rows[0])]
     for row in rows:
         cells = [escape(str(cell)) for cell in row.values()]
@@ -53,41 +56,54 @@ def _csv_cell(value: object) -> object:
     return "" if isnan(value) else round(float(value), 4)
 
 
-def as_csv(report: Report, positive: str, doubts: list[str]) -> bytes:
+def as_csv(report: Report) -> bytes:
     """Every row has every doubt, so that none is lost when rows are sorted or copied."""
     table: list[tuple] = [("label", *Row._fields, "method", "compared_with", "how", "doubts")]
+    question, doubts = report.question, " ".join(report.doubts)
     for row in report.rows:
-        other = report.compared_with.get(row.group, "")
-        table.append((positive, *map(_csv_cell, row), report.method, other, report.how, " ".join(doubts)))
+        since = report.changes[row.group].since if row.group in report.changes else ""
+        table.append(
+            (question.counted, *map(_csv_cell, row), question.sampling or "auto", since, report.how, doubts)
+        )
     return csv_bytes(table)
 
 
+def _trend(report: Report) -> str:
+    if ALL not in report.changes:
+        return ""
+    trend = report.changes[ALL]
+    return (
+        f"From {trend.since} to {list(report.changes)[-1]} the trend is {_with_interval(trend)}, which "
+        f"{_verdict(report.rows[0])}. These labels would show a steady change of "
+        f"{100 * smallest_visible(trend):.0f} points four times in five."
+    )
+
+
 def _comparisons(report: Report) -> str:
-    compared = [row for row in report.rows[1:] if row.group in report.compared_with]
-    changed = [row for row in compared if row.has_changed]
+    compared = [row for row in report.rows[1:] if row.group in report.changes]
     if not compared:
         return ""
-    other = "the period before" if report.are_periods else report.compared_with[compared[0].group]
+    first = report.changes[compared[0].group]
     if len(compared) == 1:
-        verdict = "That is more than chance." if changed else "That could be chance."
-        return f"{compared[0].group} differs from {other} by {_change(compared[0])}. {verdict}"
-    allowing = f"by more than chance, allowing for {len(compared)} comparisons"
-    if not changed:
-        return f"None differs from {other} {allowing}."
-    moves = first_few([f"{row.group} ({_points(row.change)} points)" for row in changed], 4)
-    return f"Different from {other} {allowing}: {moves}."
+        difference = f"{compared[0].group} differs from {first.since} by {_with_interval(first)}"
+        return f"{difference}, which {_verdict(compared[0])}."
+    other = "the period before" if report.are_periods else first.since
+    moves = [f"{row.group} ({_points(row.change)} points)" for row in compared if row.has_changed]
+    return (
+        f"Allowing for {len(compared)} comparisons, {len(moves) or 'no single one'} "
+        f"{'differ' if len(moves) > 1 else 'differs'} from {other} by more than chance"
+        + (f": {first_few(moves, 4)}." if moves else ".")
+    )
 
 
-def in_words(report: Report, positive: str, inputs: Inputs) -> str:
-    whole = report.rows[0]
-    counted = round(whole.labelled * whole.labels_alone)
-    others = set(inputs.labels) - {positive}
-    rest = f"“{others.pop()}”" if len(others) == 1 else "others"
+def in_words(report: Report) -> str:
+    whole, inputs, counted = report.rows[0], report.inputs, report.question.counted
+    positives = round(whole.labelled * whole.labels_alone)
     things = "texts" if inputs.kind == "texts" else "rows"
     source = "" if inputs.kind == "texts" else f" the {inputs.kind} in {quoted(inputs.columns)} of"
     estimate = (
-        f"An estimated {whole.estimate:.0%} of the {whole.documents:,} {things} are “{positive}” "
-        f"(95% interval {whole.low:.0%} to {whole.high:.0%}), learnt from{source} {counted:,} "
-        f"“{positive}” and {whole.labelled - counted:,} {rest}."
+        f"An estimated {whole.estimate:.0%} of the {whole.documents:,} {things} are “{counted}” "
+        f"(95% interval {whole.low:.0%} to {whole.high:.0%}), learnt from{source} "
+        f"{whole.labelled:,} labelled rows, {positives:,} of them positive."
     )
-    return " ".join(filter(None, [estimate, _comparisons(report), report.how]))
+    return " ".join(filter(None, [_trend(report), estimate, _comparisons(report), report.how]))

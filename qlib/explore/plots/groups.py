@@ -1,4 +1,4 @@
-"""A picture of one estimate for each group: periods from left to right, and other groups as a list."""
+"""The file panel's pictures: an estimate for each group, and one for each way of picking the labels."""
 
 from math import ceil
 from typing import Any
@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from qlib.explore.own_file.report import Report, Row
 from qlib.panels.labels import label
 from qlib.panels.marks import Scale, dots, frame, segments
-from qlib.panels.style import INK, RED, SMALL, look
+from qlib.panels.style import GREY, INDIGO, INK, RED, SMALL
 
 _TITLE = "Estimates, with 95% intervals"
 _LETTERS_ACROSS = 58  # that fit side by side across the axes
@@ -47,7 +47,6 @@ def _frame_list(ax: Axes, names: list[str]) -> None:
 
 def estimates_by_group(ax: Axes, report: Report) -> None:
     rows = report.rows
-    method = "PPI" if report.method == "PPI" else "NS"  # for its colour and marker
     names = _names(rows)
     is_crowded = len(rows) > _LONGEST_LIST
     are_periods = report.are_periods and max(map(len, names)) <= 10
@@ -62,15 +61,32 @@ def estimates_by_group(ax: Axes, report: Report) -> None:
         return (places, shares) if runs_across else (shares, places)
 
     size = 5 if is_crowded else 9
-    colour, marker = look(method)
     ends = [[row.low for row in rows], [row.high for row in rows]]
-    segments(ax, *points(ends), colour, size / 3, gid="intervals")
-    dots(ax, *points([row.estimate for row in rows]), colour, marker, size, gid="estimates")
+    segments(ax, *points(ends), INDIGO, size / 3, gid="intervals")
+    dots(ax, *points([row.estimate for row in rows]), INDIGO, "D", size, gid="estimates")
     raw_counts = points([row.raw_count for row in rows], 0.15)
     dots(ax, *raw_counts, RED, "o", size * 0.8, markerfacecolor="none", gid="raw")
-    label(ax, 0, 1, "◆ estimate" if method == "PPI" else "◀ estimate", colour, "left top", relative=True)
+    label(ax, 0, 1, "◆ estimate", INDIGO, "left top", relative=True)
     label(ax, 0.3, 1, "○ raw count", RED, "left top", relative=True)
     # Only a random sample's own share is an estimate of anything, so only that is drawn beside one.
-    if method == "PPI":
+    if report.question.sampling == "random":
         dots(ax, *points([row.labels_alone for row in rows], -0.15), INK, "s", size * 0.7, gid="labels")
         label(ax, 0.62, 1, "■ labels alone", INK, "left top", relative=True)
+
+
+def answers_side_by_side(ax: Axes, report: Report) -> None:
+    """Once she has said how the labels were picked, the other two answers are grey."""
+    frame(
+        ax,
+        "If the labels were picked…",
+        Scale("share", -0.02, 1.02, "{x:.0%}", (0, 0.5, 1)),
+        Scale("", 2.7, -0.7, ticks=()),
+    )
+    for place, (way, (share, low, high)) in enumerate(report.each_way.items()):
+        colour = INDIGO if report.question.sampling in (way, None) else GREY
+        segments(ax, [[low], [high]], [[place], [place]], colour, 3)
+        dots(ax, share, place, colour, "D", gid=way)
+        words = f"{'at random' if way == 'random' else way}: {share:.0%} ({low:.0%} to {high:.0%})"
+        label(ax, 0, place - 0.3, words, colour, "left center", SMALL)
+    if len(set(report.each_way.values())) == 1:
+        label(ax, 0, 2.4, "Here it makes no difference.", GREY, "left center", SMALL)
