@@ -18,5 +18,4 @@ BUSIEST = {
     "mixture()": "mixture().set(reveal=True)",
     "prior_shift()": "prior_shift().set(repairs=True, feed_back=True)",
     "sigmoid_by_hand()": "sigmoid_by_hand().set(reveal=True)",
-    "calibration()": "calibration().set(show='reliability')",
 }

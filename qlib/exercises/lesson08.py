@@ -16,8 +16,8 @@ prediction(
             "In an even mix, 50% meant that the words were no help. Then all that is left is the prevalence."
         ),
         "About 30%": (
-            "That is near what the probabilities will add up to. But words that lean neither way cannot "
-            "lift a sentence above the crowd that it came from."
+            "That splits the difference. But words that lean neither way cannot lift a sentence above "
+            "the crowd that it came from."
         ),
         "About 50%: it is calibrated": (
             "It was, for a mix of half and half. That mix is built into every probability that it states."

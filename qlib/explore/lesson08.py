@@ -57,7 +57,7 @@ def prior_shift(task: str | Task = "subjectivity") -> Panel:
         if feed_back:
             p = shift_prior(p, old, estimates["EM"][now])
             title, name = "Corrected to EM's estimate", "EM"
-        reliability_diagram(diagram, title, reliability(p, batch.labels), name)
+        reliability_diagram(diagram, title, reliability(p, batch.labels, bins=5), name)
         answers = ", ".join(f"{method} says {found[now]:.0%}" for method, found in estimates.items())
         doubtful = abs(p - 0.5) < 0.1
         return (

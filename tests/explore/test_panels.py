@@ -93,7 +93,7 @@ def test_each_control_at_its_ends_and_back(call):
     assert panel.image.value == picture
 
 
-@pytest.mark.parametrize("name", ["drift", "correction", "mixture", "threshold_sweep"])
+@pytest.mark.parametrize("name", ["drift", "correction", "mixture", "mixture_fit", "threshold_sweep"])
 def test_the_hardest_corners_together(name):
     panel = getattr(explore, name)()
     extra = {"reveal": True} if name == "mixture" else {}
@@ -138,6 +138,8 @@ def own_task():
         "threshold",
         "correction",
         "mixture",
+        "mixture_fit",
+        "before_and_after",
         "threshold_sweep",
         "saturation",
         "word_pushes",

@@ -14,8 +14,9 @@ PANELS = {
     "fooled": lambda: explore.fooled(),
     "correction": lambda: explore.correction(),
     "mixture": lambda: explore.mixture().set(reveal=True),
-    "word-pushes": lambda: explore.word_pushes(),
-    "calibration": lambda: explore.calibration().set(show="reliability"),
+    "mixture-fit": lambda: explore.mixture_fit().set(P=10),
+    "before-and-after": lambda: explore.before_and_after(),
+    "calibration": lambda: explore.calibration(),
     "prior-shift": lambda: explore.prior_shift(),
 }
 MOST_CHANGED_PIXELS = 60  # about one short word

@@ -25,10 +25,10 @@ def some_scores():
 def run(lesson, task, until=None):
     """Every cell, with `task` swapped in, and the names that they leave."""
     wanted = takewhile(lambda cell: cell.id != until, cells(lesson))
-    sources = [cell.source for cell in wanted if cell.cell_type == "code"]
-    (first,) = [place for place, source in enumerate(sources) if "task = qlib.load_task(" in source]
+    sources = [cell.source for cell in wanted if cell.cell_type == "code" and cell.id != "colab"]
+    assert sum("task = qlib.load_task(" in source for source in sources) == 1
     names = {"hers": task}
-    for source in sources[first:]:
+    for source in sources:
         if source.startswith("explore."):
             panel = eval(source, names)
             assert isinstance(panel, Panel) and not panel.error
@@ -57,6 +57,6 @@ def test_lesson_07():
 @pytest.mark.parametrize("make_task", [some_reviews, some_scores])
 def test_lesson_08(make_task):
     names = run("08", make_task())
-    arrays = names["batch"].scores, names["trained"].positives, names["trained"].negatives
+    arrays = names["batch"].scores, names["positives"], names["negatives"]
     assert names["ours"] == approx(qlib.quantify.pacc(*arrays).prevalence)
     assert names["guess"] == approx(qlib.quantify.em(*arrays).prevalence, abs=0.002)

@@ -44,7 +44,7 @@ def run(lesson, task):
         if "google.colab" in source:
             continue
         source = SETS_THE_TASK.sub("task = hers", source)
-        assert "load_task" not in source
+        assert "load_task" not in source or "for one in (task, " in source  # hers, beside one of ours
         *statements, last = ast.parse(source).body
         if isinstance(last, ast.Expr):
             last = ast.parse(f"shown = {ast.unparse(last)}").body[0]
@@ -71,7 +71,6 @@ def test_lesson_01s_line_forecasts_her_count(task):
 def test_lesson_02s_five_lines_agree_with_qlib(task):
     names = run("02", task)
     assert names["estimate"] == pytest.approx(names["theirs"])
-    assert 0.95 * names["simulated"] < names["formula"] < 1.25 * names["simulated"]  # it ignores clipping
 
 
 def test_lesson_03s_five_lines_agree_with_qlib(task):

@@ -105,8 +105,8 @@ def test_the_confusion_matrix():
     texts = written(explore.diagram("confusion-matrix"))
     assert [texts[str(count)] for count in (hits, misses)] == [POSITIVE, POSITIVE]
     assert [texts[str(count)] for count in (false_alarms, rest)] == [NEGATIVE, NEGATIVE]
-    assert f"→ TPR = {hits} ÷ 50 = {hits / 50:.2f}" in texts
-    assert f"→ FPR = {false_alarms} ÷ 50 = {false_alarms / 50:.2f}" in texts
+    assert f"TPR = {hits} ÷ 50 = {hits / 50:.2f}" in texts
+    assert f"FPR = {false_alarms} ÷ 50 = {false_alarms / 50:.2f}" in texts
     assert f"classifier shows {cc(1):.2f} and {cc(0):.2f}" in prose("01")
     with pytest.raises(ValueError, match="cross-validation"):
         explore.diagram("folds")
@@ -140,10 +140,13 @@ def test_drift_draws_the_batch_and_equation_1():
 
 
 def test_the_answer_on_the_training_mix():
-    block = TryIt("01", "training_mix")
-    block.says(1, f"TPR drops to {cc(1, N=1000):.2f}", f"CC says {cc(0.5, N=1000):.0%} for a true 50%")
+    block, expected = TryIt("01", "training_mix"), (cc(1, N=1000) + cc(0, N=1000)) / 2
+    block.says(1, f"TPR drops to {cc(1, N=1000):.2f}", f"CC says {expected:.0%} for a true 50%")
     assert cc(0, N=1000) < cc(0)
-    assert drawn(block.panels(1)[0], "CC now").ravel().tolist() == [0.5, cc(0.5, N=1000)]
+    (panel,) = block.panels(1)
+    sizes, counts = drawn(panel, "CC")
+    assert (sizes[-1], counts[-1]) == pytest.approx((1000, expected)) and np.all(np.diff(counts) < 0)
+    assert [drawn(panel, side).shape[1] for side in ("positives", "negatives")] == [100, 1000]
 
 
 def test_it_is_the_mix_and_not_the_number_of_negatives_that_teaches_it_to_say_no():
@@ -212,4 +215,4 @@ def test_the_line_that_she_builds():
     exec(cell.source.replace("explore.live", "panel = explore.live"), names)
     panel = names["panel"].set(tpr=0.7, fpr=0.1)
     assert panel.sentence == "The slope is 0.60."
-    assert panel.screen.axes[0].lines[1].get_ydata()[[0, -1]] == pytest.approx([0.1, 0.7])
+    assert panel.screen.axes[1].lines[1].get_ydata()[[0, -1]] == pytest.approx([0.1, 0.7])

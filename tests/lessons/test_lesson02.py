@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from lesson_tools import TryIt, cells, drawn, prose, written
-from scipy.stats import beta, binom
+from scipy.stats import binom
 
 import qlib
 from qlib import explore
@@ -35,11 +35,6 @@ def study(tpr=0.75, fpr=0.2, prevalence=0.8):
     return repeat_study(tpr, fpr, 200, prevalence, np.random.default_rng(0))
 
 
-def relative_errors(fpr=0.2, labels=1000):
-    studies = repeat_study(0.74, fpr, labels, 0.02, np.random.default_rng(0), size=100_000)
-    return {method: abs(estimates - 0.02).mean() / 0.02 for method, estimates in studies.items()}
-
-
 def cell_with(words):
     (cell,) = [cell for cell in cells("02") if words in cell.source and cell.cell_type == "code"]
     return cell
@@ -55,7 +50,7 @@ def test_the_classifier_has_memorized_its_training_items():
 def test_the_diagram_scores_each_item_in_one_round():
     panel = explore.diagram("cross-validation")
     items, rounds = np.hstack([drawn(panel, f"scored {colour}") for colour in (POSITIVE, NEGATIVE)])
-    assert sorted(items) == list(range(20)) and np.bincount(rounds.astype(int)).tolist() == [4] * 5
+    assert sorted(items) == list(range(20)) and np.bincount(rounds.astype(int))[1:].tolist() == [4] * 5
 
 
 def test_the_opening_numbers():
@@ -97,50 +92,18 @@ def test_the_correction_draws_both_lines_and_both_rates():
 def test_the_answers_on_bias_and_variance():
     block = TryIt("02", 2)
     counted, adjusted = study().values()
-    block.says(
-        1,
-        f"CC gives {counted.mean():.0%}, give or take {100 * counted.std():.1f} points",
-        f"on the truth, give or take {100 * adjusted.std():.1f}",
-    )
+    block.says(1, f"about {counted.mean():.0%}", f"deviation of {100 * adjusted.std():.1f} points")
     assert counted.max() < 0.8 and adjusted.mean() == pytest.approx(0.8, abs=0.005)
-    stored = cell_with("wobble(").outputs[0].data["text/plain"]
-    assert f"give or take {100 * adjusted.std():.1f} points" in stored
-    block.says(2, f"a gap of {0.55 - 0.45:.2f}")
+    assert (
+        f"deviation of {100 * adjusted.std():.1f} points"
+        in cell_with("wobble(").outputs[0].data["text/plain"]
+    )
+    block.says(2, f"Dividing by {0.55 - 0.45:.2f}")
     assert np.histogram(study(0.55, 0.45)["AC"], 10, (0, 1))[0].min() > 0
-
-
-def by_formula_and_by_simulation(tpr, fpr, settings):
-    source = cell_with("from_labels").source.replace("0.8, 400, 200", settings)
-    names = {"np": np, "repeat_study": repeat_study, "tpr": tpr, "fpr": fpr}
-    exec(source, names)
-    return names["formula"], names["simulated"]
-
-
-@pytest.mark.parametrize(("tpr", "fpr"), [(0.74, 0.22), (0.95, 0.3), (0.6, 0.02)])
-@pytest.mark.parametrize("settings", ["0.2, 400, 500", "0.7, 100000, 200", "0.5, 200, 100000"])
-def test_the_variance_formula_agrees_with_the_simulation(tpr, fpr, settings):
-    formula, simulated = by_formula_and_by_simulation(tpr, fpr, settings)
-    assert formula == pytest.approx(simulated, rel=0.06)
-
-
-def test_the_variance_formula_fails_when_the_gap_is_narrow():
-    formula, simulated = by_formula_and_by_simulation(0.55, 0.45, "0.8, 400, 200")
-    assert formula > 1.2 * simulated
-
-
-def test_the_posterior_is_a_cut_off_beta_that_peaks_at_ac():
-    names = {"np": np, "binom": binom, "explore": explore}
-    exec(cell_with("def posterior").source.replace("explore.live", "panel = explore.live"), names)
-    assert adjust(0.045, 0.9, 0.05) < 0
-    for positive_tests in (45, 135):
-        panel = names["panel"].set(positive_tests=positive_tests)
-        flagged = beta(positive_tests + 1, 1000 - positive_tests + 1)  # but it cannot be below FPR
-        limit = adjust(flagged.isf(0.05 * flagged.sf(0.05)), 0.9, 0.05)
-        mean = adjust(flagged.expect(lb=0.05, ub=0.9, conditional=True), 0.9, 0.05)
-        assert f"mean is {mean:.1%}. With 95% probability, under {limit:.1%}" in panel.sentence
-    percent, height = panel.screen.axes[0].collections[0].get_paths()[0].vertices.T
-    assert percent[height.argmax()] == pytest.approx(100 * adjust(0.135, 0.9, 0.05))
-    TryIt("02", 5).says(1, f"At {percent[height.argmax()]:.0f}% too")
+    assert study(0.55, 0.45)["CC"].std() * np.sqrt(400 * 100) == pytest.approx(5, abs=0.2)  # flags in 100
+    rough = repeat_study(0.75, 0.2, 20, 0.8, np.random.default_rng(0))
+    block.says(3, f"grows to {100 * rough['AC'].std():.1f} points")
+    assert rough["CC"].std() == counted.std()
 
 
 def test_exact_rates_do_not_cure_a_narrow_gap():
@@ -149,12 +112,10 @@ def test_exact_rates_do_not_cure_a_narrow_gap():
     assert with_exact_rates.std() > 2 / 3 * study(0.55, 0.45)["AC"].std()
 
 
-def test_each_pile_is_centred_on_its_methods_mean():
+def test_each_dot_is_one_studys_answer():
     panel = explore.wobble("subjectivity")
     for method, estimates in study().items():
-        x, height = drawn(panel, method)
-        assert np.average(x, weights=height) == pytest.approx(estimates.mean(), abs=0.005)
-    assert (written(panel)["CC"], written(panel)["AC"]) == (RED, INDIGO)
+        assert drawn(panel, method)[1] == pytest.approx(estimates[:100])
 
 
 def test_the_answers_on_few_positives():
@@ -200,7 +161,6 @@ def test_the_screening_test_by_hand():
         f"| ill | 100 | {hits:.0f} | | healthy | 99,900 | {false_alarms:,.0f} |",
         f"CC says {flagged:.1%}",
         f"you should get {ac_error(0.5, 0.8, 0.2, 0.7):.1f}",
-        f"is {(flagged - 0.001) / 0.001:.0f} times the truth",
         f"AC says {adjust(flagged, 0.9, 0.049):.2%}",
     ]:
         assert phrase in prose("02")
@@ -210,20 +170,16 @@ def test_the_screening_test_by_hand():
 
 
 def test_the_answers_on_the_rare_class():
-    block, opening = TryIt("02", "rare_class"), relative_errors()["AC"]
-    more_labels, fewer_alarms = relative_errors(labels=10_000)["AC"], relative_errors(fpr=0.02)["AC"]
-    block.says(1, f"from {opening:.0%} to {more_labels:.0%}", f"to {fewer_alarms:.0%}")
-    for setting, error in zip(block.tries[0], (more_labels, fewer_alarms), strict=True):
-        assert f"{error:.0%} for AC" in explore.rare_class("subjectivity").set(**setting).sentence
-    # The noise in the measured FPR, alone and worked out exactly, accounts for AC's error.
-    seen = np.arange(400)
-    estimates = adjust(0.74 * 0.02 + 0.2 * 0.98, 0.74, seen / 1000).clip(0, 1)
-    assert binom.pmf(seen, 1000, 0.2) @ abs(estimates - 0.02) / 0.02 == pytest.approx(opening, rel=0.1)
+    block = TryIt("02", "rare_class")
+    hits = round(100 * 0.9 * 0.01 / (0.9 * 0.01 + 0.05 * 0.99))
+    block.says(1, f"At 1%, only {hits} flags in 100")
+    panel, _ = block.panels(1)
+    assert [drawn(panel, kind).shape[1] for kind in ("true hits", "false alarms")] == [hits, 100 - hits]
+    p, counted = drawn(panel, "CC")
+    assert p[0] == 0.001 and counted == pytest.approx(0.9 * p + 0.05 * (1 - p))
 
-
-def test_the_rare_class_is_drawn_down_to_one_in_a_thousand():
-    panel = explore.rare_class()
-    p, errors = drawn(panel, "CC")
-    assert p[0] == 0.001 and errors == pytest.approx(abs(0.9 * p + 0.05 * (1 - p) - p) / p, rel=0.01)
-    assert "expect 1,800 true hits and 4,900 false alarms" in panel.sentence
-    assert written(panel)["AC"] == INDIGO
+    # The noise in the measured FPR, alone and worked out exactly, accounts for AC's range.
+    by_fpr_alone = adjust(0.9 * 0.01 + 0.05 * 0.99, 0.9, binom.ppf([0.95, 0.05], 1000, 0.05) / 1000)
+    assert by_fpr_alone[0] < 0 and drawn(panel, "AC")[1, 1] == pytest.approx(by_fpr_alone[1], abs=0.002)
+    block.says(2, "between 0.6% and 1.4%")
+    assert all("between 0.6% and 1.4%" in panel.sentence for panel in block.panels(2))

@@ -11,7 +11,7 @@ from qlib import explore, quantify
 from qlib.exercises.lesson03 import share_of_adults
 from qlib.experiments.forman import stored_results
 from qlib.explore.diagrams import TEN_STORIES
-from qlib.panels.style import GREEN, INK, NEGATIVE, POSITIVE
+from qlib.panels.style import NEGATIVE, POSITIVE
 
 
 def trained(P=100, N=500, seed=0):
@@ -77,69 +77,94 @@ def test_the_answers_on_being_the_mixture_model():
     block, fit = TryIt("03", 1), mm(trained(), clip=False)
     block.says(1, f"MM says {fit.prevalence:.1%}", "the truth is 64.0%")
     assert fit.distance > 0
-    block.says(3)
-    low, high = block.panels(3)
-    for gid in ("positives", "negatives", "mixture"):
-        assert np.array_equal(drawn(low, gid), drawn(high, gid))
-    assert (drawn(low, "best")[0], drawn(high, "best")[0]) == pytest.approx((0.1, 0.9), abs=0.07)
     by_ks = mm(trained(), clip=False, distance=quantify.ks_distance)
     block.says(2, f"moves to {by_ks.prevalence:.1%}")
     assert f"MM says {by_ks.prevalence:.1%}" in block.panels(2)[0].sentence
 
 
-def test_the_panel_draws_the_four_cdfs_the_pp_plot_and_the_valley():
-    panel, scores = explore.mixture().set(clip=False, reveal=True, guess=0.3), trained()
-    batch = scores.batch(0.64).scores
-    t, _ = drawn(panel, "batch")
-    for gid, values in [("positives", scores.positives), ("negatives", scores.negatives), ("batch", batch)]:
-        assert drawn(panel, gid)[1] == pytest.approx(np.mean(values[:, None] <= t, axis=0))
+def test_the_game_draws_her_mixture_and_then_mms():
+    panel, fit = explore.mixture().set(clip=False, reveal=True, guess=0.3), mm(trained(), clip=False)
     blend = 0.3 * drawn(panel, "positives")[1] + 0.7 * drawn(panel, "negatives")[1]
     assert drawn(panel, "mixture")[1] == pytest.approx(blend)
     x, y = drawn(panel, "P-P")
     guess, misfit = drawn(panel, "guess").ravel()
     assert np.trapezoid(x - y, x) == pytest.approx(misfit, abs=0.005)  # too low a guess sags
-    shares, distances = drawn(panel, "valley")
+    shares, distances = drawn(panel, "every guess")
     assert np.interp(guess, shares, distances) == pytest.approx(misfit)
-    assert drawn(panel, "best")[0] == shares[distances.argmin()] == mm(scores, clip=False).share
-    colours = [written(panel)[f"— {name}"] for name in ("positives", "negatives", "batch", "mixture")]
-    assert colours == [POSITIVE, NEGATIVE, INK, GREEN]
+    assert drawn(panel, "best")[0] == shares[distances.argmin()] == fit.share
+    assert quantify.pp_area(*drawn(panel, "MM")) == pytest.approx(fit.distance, abs=0.002)
+
+
+@pytest.mark.parametrize("prevalence", [0.1, 0.5, 0.9])
+def test_mms_own_mixture_follows_the_batch(prevalence):
+    panel, scores = explore.mixture_fit().set(prevalence=prevalence), trained(50)
+    fit, batch = mm(scores, prevalence), scores.batch(prevalence).scores
+    positive, negative, mixture, seen = (
+        drawn(panel, gid)[1] for gid in ("positives", "negatives", "mixture", "batch")
+    )
+    assert mixture == pytest.approx(fit.share * positive + (1 - fit.share) * negative)
+    assert abs(mixture - seen).mean() < 0.04
+    assert quantify.pp_area(*drawn(panel, "P-P")) == pytest.approx(fit.distance, abs=0.002)
+    assert f"best: area {fit.distance:.3f}" in written(panel)
+    for name in ("CC", "AC", "MM"):
+        height = drawn(panel, f"{name} says")[1].max()
+        assert height == pytest.approx(quantify.METHODS[name](batch, *scores[:2]).prevalence)
+    assert drawn(panel, "truth")[1] == pytest.approx(prevalence)
+    assert [written(panel)[name] for name in ("50 positives", "negatives")] == [POSITIVE, NEGATIVE]
+
+
+def test_ten_steps_can_be_counted():
+    for N in (100, 500, 1000):
+        x, y = drawn(explore.mixture_fit().set(P=10, N=N), "steps")
+        assert np.sort(y) == pytest.approx(np.arange(1, 11) / 10) and np.ptp(x) > 0.5
+
+
+def test_the_answers_on_watching_it_fit():
+    block = TryIt("03", 2)
+    low, high = (mm(trained(50), prevalence).prevalence for prevalence in (0.1, 0.9))
+    block.says(1, f"says {low:.0%} and then {high:.0%}")
+    few, many = trained(10), trained(200)
+    assert few.positives.max() <= 0 and "AC finds TPR = FPR" in block.panels(2)[0].sentence
+    block.says(2, f"CC's {np.mean(few.batch(0.6).scores > 0):.0%}", f"says {mm(few, 0.6).prevalence:.0%}")
+    ac = quantify.adjusted_count(many.batch(0.6).scores, *many[:2])
+    block.says(3, f"AC says {ac.prevalence:.0%} and MM says {mm(many, 0.6).prevalence:.0%}")
+
+
+def films(seed=0):
+    return qlib.train(qlib.load_task("subjectivity"), 10, 100, seed)
 
 
 def test_the_answers_on_breaking_it():
-    block = TryIt("03", 2)
-    fits = [mm(trained(P=10, seed=seed)) for seed in range(3)]
-    block.says(1, f"now says {fits[2].prevalence:.1%}, for a true 64%")
-    assert all(0 < fit.share < 1 and fit.distances.max() > 3 * fit.distance for fit in fits)
-    block.says(2, "reached 100%", f"moves to {mm(trained(P=10), clip=False).prevalence:.1%}")
-    x, y = drawn(block.panels(2)[0], "P-P")
-    assert y[x > 0.999].min() < 0.9
+    block = TryIt("03", 3)
+    fits = [mm(trained(10, 100, seed), 0.6) for seed in range(3)]
+    block.says(1, "says {:.0%}, {:.0%} and {:.0%}".format(*(fit.prevalence for fit in fits)))
+    assert min(fits, key=lambda fit: abs(fit.prevalence - 0.6)) is max(fits, key=lambda fit: fit.distance)
+    block.says(2, f"says {mm(films(), 0.6).prevalence:.0%} for a true 60%")
+    assert mm(films(), 0.6).distances.max() < 0.6 * fits[0].distances.max()
 
 
-def test_classes_that_score_alike_leave_a_flat_valley():
-    panel = explore.mixture("synthetic").set(separation=0, reveal=True)
-    assert drawn(panel, "valley")[1].max() < 0.06
+def test_ten_positives_beat_a_constant_on_takeovers_and_not_on_films():
+    (cell,) = [cell for cell in cells("03") if cell.source.startswith("def points_off")]
+    takeovers, opinions = np.reshape([*map(int, re.findall(r"by (\d+)", cell.outputs[0].text))], (2, 3))
+    assert takeovers[2] < 64 - 50 < min(takeovers[:2]) and 64 - 50 < opinions[2] < min(opinions[:2])
+    assert "off by 14 points" in prose("03")
+    for train in (films, lambda seed: trained(10, 100, seed)):
+        in_order = [one.batch(1).scores[:, None] > one.batch(0).scores for one in map(train, range(30))]
+        assert f"{100 * np.mean(in_order):.0f} times in 100" in prose("03")
 
 
-def test_only_mm_beats_a_constant_answer():
-    (cell,) = [cell for cell in cells("03") if cell.source.startswith("methods = ")]
-    cc, ac, mm = map(int, re.findall(r"off by (\d+) points", cell.outputs[0].text))
-    assert mm < 64 - 50 < min(cc, ac) and "off by 14 points" in prose("03")
+@pytest.mark.filterwarnings("ignore::qlib.EstimateWarning")
+def test_with_ten_positives_the_error_falls_as_the_classes_part():
+    rng = np.random.default_rng(0)
 
+    def error(apart):
+        batch = rng.normal(apart * (np.arange(400) < 256))
+        return abs(
+            quantify.mixture_model(batch, rng.normal(apart, 1, 10), rng.normal(size=100)).prevalence - 0.64
+        )
 
-def test_thirty_samples_of_ten_scatter_and_each_has_a_valley():
-    few, many = ([mm(trained(P, seed=seed)) for seed in range(30)] for P in (10, 100))
-    few_misses, many_misses = (abs(np.array([fit.prevalence for fit in fits]) - 0.64) for fits in (few, many))
-    assert few_misses.mean() > 2 * many_misses.mean() and few_misses.max() > 0.15
-    assert few_misses[0] < 0.005 and "happens to hit the truth" in prose("03")
-    assert min(np.ptp(fit.distances) for fit in few) > 0.15
-
-
-def test_one_fixed_axis_holds_the_cdfs_of_a_bold_classifier_and_of_a_timid_one():
-    panel = explore.mixture()
-    for P, sample in [(200, 0), (100, 0), (10, 0), (10, 1), (10, 2)]:
-        panel.set(P=P, sample=sample)
-        assert panel.screen.axes[0].get_xlim() == (-3, 3)
-        assert drawn(panel, "negatives")[1][0] <= 0.05 and drawn(panel, "positives")[1][-1] >= 0.9
+    near, far = (np.mean([error(apart) for _ in range(60)]) for apart in (1.0, 2.3))  # the two tasks' AUCs
+    assert near > 2 * far
 
 
 def test_range_clipping_helps_on_average_but_not_always():

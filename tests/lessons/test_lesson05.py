@@ -64,6 +64,13 @@ def test_the_opening_bet():
     assert f"right on {1 - made / sure:.0%}" in question["choices"][-1][1]
 
 
+def test_it_is_wrong_a_hundred_times_as_often_as_it_thinks_and_most_stories_are_short():
+    odds = bennett.log_odds(EARN)
+    _, expected, made = sureness(odds.test, odds.test_labels)
+    assert made > 100 * expected and "over a hundred times as often" in prose("05")
+    assert f"{np.mean(odds.test_lengths < 100):.0%} have fewer than 100 words" in prose("05")
+
+
 def test_the_exercises_worked_examples():
     table = np.array([4, 3, 2, 1]) / 10, np.array([1, 1, 2, 6]) / 10
     assert f"gives {EXERCISES['log_odds'].solution(np.array([2, 0, 0, 1]), *table, 0.5):.2f}." in prose("05")
@@ -93,6 +100,8 @@ def test_the_sums_by_hand():
     against = round(np.sum(~corn) / corn.sum())
     assert f"| 4 to {against} | {4 / (4 + against):.0%} |" in prose("05")
     assert f"| {4**4} to {against} | {256 / (256 + against):.0%} |" in prose("05")
+    for phrase in [f"at −{np.log(against):.1f}", f"= +{np.log(4):.1f}", f"weighs +{4 * np.log(4):.1f}"]:
+        assert phrase in prose("05")
     assert f"it is {EXERCISES['chance_of_disease'].solution(0.01, 10, [7, 7, 3, 7]):.3f}" in prose("05")
 
 
@@ -141,9 +150,8 @@ def test_typed_sentences(model):
     weights = model.evidence[[column(stem) for stem in stems]]
     block.says(1, f"from {model.prior + weights.sum():+.1f} to {model.prior + 3 * weights.sum():+.1f}")
     (panel,) = block.panels(1)
-    x, _ = drawn(panel, "towards")
-    assert x[1::3] - x[::3] == approx(3 * weights[weights > 0])
-    assert drawn(panel, "total")[0][:2] == approx([0, model.prior + 3 * weights.sum()])
+    assert drawn(panel, "net")[0] == approx([0, weights[0]])
+    assert drawn(panel, "read")[1] == approx(np.cumsum([model.prior, *weights, *weights, *weights]))
 
 
 def test_a_word_with_an_accent_is_one_word():

@@ -10,7 +10,6 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.calibration import calibration_curve
 from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_val_predict
 from sklearn.svm import LinearSVC
 
@@ -38,19 +37,44 @@ def minus(text):
 
 
 def assert_diagram(panel, axes, p, y):
+    """Well-filled bins are drawn as they are, and the thin ones pooled between them."""
     real, stated = calibration_curve(y, p, n_bins=10)
     counts = np.histogram(p, np.arange(11) / 10)[0]
-    filled = counts[counts > 0] >= 10
-    assert drawn(panel, "reliability", axes) == approx(np.array([stated[filled], real[filled]]))
-    assert [text.split()[1] for text in written(panel, axes) if "%: " in text] == [f"{n:,}" for n in counts]
+    filled = counts[counts > 0] >= 20
+    dots = drawn(panel, "reliability", axes).T
+    for dot in zip(stated[filled], real[filled], strict=True):
+        assert np.isclose(dots, dot).all(axis=1).any()
+    assert f"n = {counts[0]:,}" in written(panel, axes)
 
 
-def test_mse_and_log_loss_are_proper():
-    y = [1, 1, 1, 1, 0]
-    for name, score, digits in [("MSE", metrics.mse, 3), ("log loss", metrics.log_loss, 2)]:
-        low, true, high = (f"{score([q] * 5, y):.{digits}f}" for q in (0.6, 0.8, 0.99))
-        assert f"| {name} | {low} | **{true}** | {high} |" in prose("06")
-        assert min(np.arange(1, 100) / 100, key=lambda q: score([q] * 5, y)) == 0.8
+def bill(q, y, false_alarm=9, miss=1):
+    is_sent = q > false_alarm / (false_alarm + miss)
+    return false_alarm * np.sum(is_sent & ~y) + miss * np.sum(~is_sent & y)
+
+
+def test_log_loss_by_hand():
+    y, said = [1, 1, 1, 1, 0], np.array([0.6, 0.8, 0.99])
+    low, true, high = (f"{metrics.log_loss([q] * 5, y):.2f}" for q in said)
+    assert f"| log loss | {low} | **{true}** | {high} |" in prose("06")
+    for given in (said, 1 - said):
+        assert "| {:.2f} | {:.2f} | {:.2f} |".format(*-np.log(given)) in prose("06")
+    assert min(np.arange(1, 100) / 100, key=lambda q: metrics.log_loss([q] * 5, y)) == 0.8
+
+
+def test_the_bills():
+    odds, _, raw, q = topic("earn")
+    y, question = odds.test_labels, questions()["the-bill"]
+    assert f"about £{np.minimum(9 * (1 - raw), raw).sum():.0f}" in question["ask"]
+    reasons = [reason for _, reason in question["choices"]]
+    assert all(f"£{bill(raw, y)}" in reason for reason in reasons)
+    assert f"{np.sum((raw > 0.9) != y)}" in reasons[1]
+    assert (
+        f"{np.sum(raw[~y] > 0.9)} wrong" in reasons[2] and np.sum(raw[~y] > 0.99) > np.sum(raw[~y] > 0.9) / 2
+    )
+    assert bill(q, y) / bill(raw, y) == approx(1 / 4, abs=0.02)
+    just_above = (q > 0.1) & (q < 0.3)
+    assert bill(q, y, 1, 9) > bill(raw, y, 1, 9) and y[just_above].mean() < 0.1
+    assert f"says {odds.train_labels.mean():.0%} of every story, and {y.mean():.0%}" in prose("06")
 
 
 def test_the_opening_story():
@@ -60,17 +84,11 @@ def test_the_opening_story():
     assert raw[i] > 0.99 and not odds.test_labels[i]
 
 
-def test_the_forecasters_diary():
-    diary = np.array([0.2, 0.9]), np.array([30, 10]), np.array([9, 6])
-    wet = np.r_[np.arange(30) < 9, np.arange(10) < 6]
-    ece = metrics.expected_calibration_error(np.repeat(diary[0], diary[1]), wet)
-    assert EXERCISES["forecaster_ece"].solution(*diary) == approx(ece) and f"÷ 40 = {ece:.2f}" in prose("06")
-
-
 def test_running_the_sigmoid_backwards():
     half, sure = (EXERCISES["log_odds_needed"].solution(-0.1, 1, q) for q in (0.5, 0.99))
     assert Sigmoid(-0.1, 1)(np.array([half, sure])) == approx([0.5, 0.99])
     assert f"log-odds of {sure:.0f} to reach 99%" in prose("06")
+    assert f"or {Sigmoid(-0.1, 1)(np.array([20]))[0]:.0%}." in prose("06")
 
 
 def test_ordinary_scores_flatter_the_model():
@@ -83,22 +101,24 @@ def test_ordinary_scores_flatter_the_model():
 def test_her_own_diagram():
     odds, _, raw, _ = topic("earn")
     x, y = odds.test, odds.test_labels
-    (source,) = [cell.source for cell in cells("06") if cell.source.startswith("def my_diagram")]
-    names = {"np": np, "qlib": qlib, "metrics": metrics, "explore": explore, "x_test": x, "y_test": y}
-    exec(source.replace("explore.live", "panel = explore.live"), names)
-    ece = metrics.expected_calibration_error
-    assert names["panel"].sentence == f"ECE is {ece(raw, y):.3f}."
+    names = {"np": np, "qlib": qlib, "explore": explore, "x_test": x, "y_test": y}
+    for cell in cells("06"):
+        if cell.source.startswith(("def bill", "def draw_reliability", "def my_diagram")):
+            exec(cell.source.replace("explore.live", "panel = explore.live"), names)
+    assert names["panel"].sentence == f"The bill is £{bill(raw, y)}."
     for scale in np.arange(1, 21) / 20:
         p = expit(scale * x)
         near_half = abs(p - 0.5) < 0.2
         assert y[near_half].mean() < p[near_half].mean() - 0.25
-    mended = ece(expit(0.25 * (x - 9)), y)
-    assert mended / ece(raw, y) == approx(1 / 3, abs=0.03)
-    assert "0.25 and a shift of 9 cut ECE to a third" in prose("06")
+    block, both = TryIt("06", 1), expit(0.2 * (x - 9))
+    block.says(1, f"0.1 cuts the bill from £{bill(raw, y)} to £{bill(expit(0.1 * x), y)}")
+    block.says(2, "0.2 and a shift of 9", f"£{bill(both, y)}")
+    near_half = abs(both - 0.5) < 0.2
+    assert y[near_half].mean() == approx(both[near_half].mean(), abs=0.1)
 
 
 def test_fitting_by_hand():
-    block = TryIt("06", 1)
+    block = TryIt("06", "sigmoid_by_hand")
     odds, fit, _, _ = topic("earn")
     slope = min(SLOPES, key=lambda A: metrics.log_loss(Sigmoid(A, 0)(odds.train), odds.train_labels))
     stated, real = drawn(explore.sigmoid_by_hand().set(A=slope), "reliability")
@@ -130,28 +150,59 @@ def test_the_two_fits_differ_by_platts_targets():
     assert best_for(odds.train_labels) != approx([fit.A, fit.B], rel=5e-3)
 
 
-def test_before_and_after():
-    block = TryIt("06", 2)
-    odds, fit, raw, q = topic("earn")
+def test_the_reliability_diagrams_before_and_after():
+    block = TryIt("06", "calibration")
+    odds, _, raw, q = topic("earn")
     y = odds.test_labels
+    block.says(1, f"nearly 100% and delivers {y[raw > 0.9].mean():.0%}")
+    block.says(2, f"from {metrics.log_loss(raw, y):.2f} to {metrics.log_loss(q, y):.2f}")
     doubtful = (q >= 0.1) & (q < 0.5)
-    block.says(1, f"MSE goes from {metrics.mse(raw, y):.4f} to {metrics.mse(q, y):.4f}")
     assert y[doubtful].mean() < q[doubtful].mean() / 2
     (panel,) = block.panels(1)
     assert_diagram(panel, 0, raw, y)
     assert_diagram(panel, 1, q, y)
-    cut = [bennett.log_odds_after(qlib.load_task("earn"), words) for words in (1, 3, 10, 30, 100)]
-    slopes = [calibrate.sigmoid(one.train, one.train_labels).A for one in cut]
-    block.says(2, minus(f"from {fit.A:.2f} to {slopes[0]:.2f}"))
-    assert slopes == sorted(slopes)
+    one_word = bennett.log_odds_after(qlib.load_task("earn"), 1)
+    assert minus(f"is {calibrate.sigmoid(one_word.train, one_word.train_labels).A:.2f}") in prose("06")
+
+
+def test_one_fixed_sigmoid_slows_saturation_and_does_not_end_it():
+    block = TryIt("06", "before_and_after")
+    odds, fit, raw, q = topic("earn")
+    y = odds.test_labels
+    ten, twenty = (bennett.log_odds_after(qlib.load_task("earn"), words).test for words in (10, 20))
+
+    def sure(p):
+        return (p < 0.01) | (p > 0.99)
+
+    block.says(1, f"99% sure of {sure(expit(twenty)).mean():.0%}", f"only {sure(fit(twenty)).mean():.0%}")
+    before, after = (np.sum(sure(p) & ((p > 0.5) != y)) for p in (raw, q))
+    block.says(2, f"{sure(q).mean():.0%} of the", f"wrong {after} times", f"is {before} times")
+    says, right = np.maximum(fit(ten), 1 - fit(ten)).mean(), np.mean((fit(ten) > 0.5) == y)
+    block.says(3, f"says {says:.0%}", f"right on {right:.0%}")
+    assert {f"says {says:.1%}", f"right {right:.1%}"} <= set(written(block.panels(3)[0], 1))
+
+    errors = np.minimum(q, 1 - q) - ((q > 0.5) != y)  # expected, less made
+    assert errors[odds.test_lengths < 60].sum() > 0 > errors[odds.test_lengths > 120].sum()
+
+
+def test_the_same_dots_are_drawn_at_every_length_and_the_sure_mistakes_are_crossed():
+    def dots(panel, gid):
+        marks = [line for line in panel.screen.axes[0].lines if line.get_gid() == gid]
+        return [line.get_xydata() for line in marks]
+
+    short, whole = (explore.before_and_after().set(words=words) for words in (3, "all"))
+    for early, late in zip(dots(short, "positives"), dots(whole, "positives"), strict=True):
+        assert early[:, 1] == approx(late[:, 1]) and early[:, 0].mean() < late[:, 0].mean()
+    raw, repaired = dots(whole, "sure and wrong")
+    assert len(raw) > len(repaired) and np.all(abs(raw[:, 0] - 0.5) > 0.5)
 
 
 def test_corn_is_underconfident():
     odds, _, raw, q = topic("corn")
     y = odds.test_labels
     doubtful = (q >= 0.1) & (q < 0.5)
-    assert metrics.mse(q, y) / metrics.mse(raw, y) == approx(1 / 4, abs=0.02)
-    block = TryIt("06", 3)
+    assert metrics.log_loss(q, y) < metrics.log_loss(raw, y) / 10
+    block = TryIt("06", 5)
     before, after = (np.mean(p[y] > 0.5) for p in (raw, q))
     block.says(1, f"recall falls from {before:.0%} to {after:.0%}")
     assert y[q > 0.5].mean() > y[raw > 0.5].mean() and np.mean(q < 0.1) > 0.95
@@ -163,7 +214,7 @@ def test_corn_is_underconfident():
     assert_diagram(panel, 1, q, y)
     assert f"precision {y[q > 0.5].mean():.0%} and recall {after:.0%}" in panel.sentence
     rest = q >= 0.1  # without the first bin, nothing waters the averages down
-    for average in (metrics.mse, metrics.expected_calibration_error):
+    for average in (metrics.mse, metrics.log_loss):
         assert average(q[rest], y[rest]) > 10 * average(q, y)
 
 
@@ -175,22 +226,6 @@ def test_a_column_of_ones_own_scores(name):
     assert real[-1] > 0.8 and stated[-1] > 0.8
 
 
-def test_the_constant_is_calibrated_and_useless_and_the_sigmoid_leaves_auc_alone():
-    odds, _, raw, q = topic("earn")
-    y = odds.test_labels
-    constant = bennett.probabilities(odds, "constant")
-    errors = [metrics.expected_calibration_error(p, y) for p in (constant, raw, q)]
-    assert np.argmin(errors) == 0 and metrics.mse(constant, y) > 5 * metrics.mse(raw, y)
-    assert roc_auc_score(y, q) == approx(roc_auc_score(y, odds.test), abs=1e-9)
-    assert roc_auc_score(y, raw) == approx(roc_auc_score(y, q), abs=1e-3)
-
-
-def test_on_most_topics_a_constant_beats_raw_naive_bayes_and_loses_to_the_sigmoid():
-    raw, sigmoid, constant = bennett.topic_table(["raw", "sigmoid", "constant"]).values()
-    assert np.mean(constant.mse < raw.mse) > 0.7 and np.mean(sigmoid.mse < constant.mse) > 0.7
-    assert np.mean(raw.training_positives < topic("corn")[0].train_labels.sum()) > 0.8
-
-
 def test_the_same_sigmoid_raises_an_svms_recall_on_corn():
     task = qlib.load_task("corn")
     vectors = TfidfTransformer().fit(task.counts[task.train]).transform(task.counts)
@@ -198,19 +233,3 @@ def test_the_same_sigmoid_raises_an_svms_recall_on_corn():
     held_out = cross_val_predict(svm, vectors[task.train], known, cv=3, method="decision_function")
     scores = svm.fit(vectors[task.train], known).decision_function(vectors[~task.train & task.labels])
     assert np.sum(calibrate.sigmoid(held_out, known)(scores) > 0.5) > np.sum(scores > 0)
-
-
-def test_a_tiny_term_inside_the_logarithm_makes_the_curve_too_steep_and_the_five_lines_do_not():
-    odds, *_ = topic("subjectivity")
-    x = np.r_[odds.train, [300] * 5]  # five long documents, sure and wrong
-    y = np.r_[odds.train_labels, [False] * 5]
-
-    def capped_loss(numbers):
-        q = Sigmoid(*numbers)(x)
-        return -np.mean(np.log(np.where(y, q, 1 - q) + 1e-15))
-
-    (source,) = [cell.source for cell in cells("06") if cell.source.startswith("def loss")]
-    names = {"np": np, "minimize": minimize, "calibrate": calibrate, "x": x, "y": y}
-    exec(source, names)
-    assert names["A"] == approx(names["repair"].A, rel=0.01)
-    assert minimize(capped_loss, [-0.01, 0], method="Nelder-Mead").x[0] < 1.2 * names["A"]

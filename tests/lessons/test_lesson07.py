@@ -238,6 +238,7 @@ def test_the_sigmoid_raises_the_svms_f1_by_raising_its_recall():
     source = {cell.id: cell.source for cell in cells("07")}
     names = {}
     exec(source["72c5d3b2"], names)
+    exec(source["07-task"], names)
     exec(source["07-svm-code"], names)
     before, after = np.mean(names["f1s"], axis=0)
     assert after > before + 0.05

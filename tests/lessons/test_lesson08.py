@@ -1,166 +1,148 @@
 """Lesson 08 says what the maths says, and its panels draw it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from lesson_tools import TryIt, drawn, prose, written
+from scipy.stats import binom
 
 import qlib
 from qlib import calibrate, explore, metrics, quantify
 from qlib.exercises import lesson08 as solutions
-from qlib.experiments.sampling import batch_rows
+from qlib.experiments import bennett
 from qlib.explore.plots.methods import look
 
 TASK = qlib.load_task("subjectivity")
 
 
-def calibrated(sample=0):
-    trained = qlib.train(TASK, 200, 200, sample, "NB-unigram")
-    held_out = np.concatenate([trained.positives, trained.negatives])
-    return trained, calibrate.sigmoid(held_out, np.arange(400) < 200)
+def calibrated(seed=None):
+    """The lesson's own split, or the same sentences dealt out afresh."""
+    task = TASK if seed is None else replace(TASK, train=np.random.default_rng(seed).permutation(TASK.train))
+    odds = bennett.log_odds(task)
+    return odds, calibrate.sigmoid(odds.train, odds.train_labels)
 
 
-def forecasts(prevalence, sample=0):
-    trained, repair = calibrated(sample)
-    batch = trained.batch(prevalence, 2000)
+def held_out(odds):
+    return odds.train[odds.train_labels], odds.train[~odds.train_labels]
+
+
+def forecasts(prevalence):
+    odds, repair = calibrated()
+    batch = odds.batch(prevalence)
     return repair(batch.scores), batch.labels
 
 
-def em(q):
-    return quantify.expectation_maximization(q, 0.5).prevalence
+def em(q, old=0.5):
+    return quantify.expectation_maximization(q, old).prevalence
 
 
 def bulge(q, labels):
-    """How much more often the items given over 10% are positive than their probabilities say."""
-    return np.mean(labels[q > 0.1] - q[q > 0.1])
+    """How much more often the items given 10% to 90% are positive than their probabilities say."""
+    return np.mean((labels - q)[abs(q - 0.5) < 0.4])
+
+
+@pytest.mark.parametrize("seed", [None, *range(7)])
+def test_the_lessons_claims_hold_however_the_sentences_are_dealt(seed):
+    odds, repair = calibrated(seed)
+    old = odds.train_labels.mean()
+    assert metrics.expected_calibration_error(repair(odds.test), odds.test_labels) < 0.025
+
+    scores, labels = odds.batch(0.1)
+    q = repair(scores)
+    assert abs(em(q, old) - 0.1) < abs(em(qlib.posterior(scores), old) - 0.1) / 2
+    corrected = quantify.shift_prior(q, old, em(q, old))
+    assert metrics.log_loss(corrected, labels) < 0.7 * metrics.log_loss(q, labels)
+
+    kept = np.random.default_rng(0).random(len(odds.test)) < repair(odds.test)
+    found = [quantify.METHODS[name](odds.test[kept], *held_out(odds)) for name in ("PCC", "PACC", "EM")]
+    pcc, *repairs = (fit.prevalence - odds.test_labels[kept].mean() for fit in found)
+    assert abs(pcc) < 0.03 and min(repairs) > 0.1
 
 
 def test_the_prediction_and_the_bend():
     block = TryIt("08", 1)
-    (rare, rare_labels), (common, common_labels) = forecasts(0.1), forecasts(0.9)
+    assert f"on {np.sum(TASK.train & TASK.labels):,} sentences of each kind" in prose("08")
+    (even, even_labels), (rare, rare_labels), (common, common_labels) = map(forecasts, (0.5, 0.1, 0.9))
+    doubtful = abs(even - 0.5) < 0.1
+    block.says(1, f"the {doubtful.sum()} sentences", f"{even_labels[doubtful].sum()} are")
     doubtful = abs(rare - 0.5) < 0.1
     assert rare_labels[doubtful].mean() == pytest.approx(0.1, abs=0.05)
     assert bulge(rare, rare_labels) < -0.15 < 0.15 < bulge(common, common_labels)
-    block.says(1, f"{doubtful.sum()} sentences get", f"only {rare_labels[doubtful].sum()} of them")
-    block.says(2, f"It says {rare.mean():.0%} and {common.mean():.0%}")
-    assert forecasts(0.5)[0].mean() == pytest.approx(0.5, abs=0.02)
+    block.says(2, f"{doubtful.sum()} sentences get", f"only {rare_labels[doubtful].sum()} of them")
+    block.says(3, f"It says {rare.mean():.0%} and {common.mean():.0%}")
 
 
 def test_em_step_by_step():
     block = TryIt("08", 2)
     q, _ = forecasts(0.9)
-    raw = qlib.posterior(calibrated()[0].batch(0.9, 2000).scores)
+    raw = qlib.posterior(calibrated()[0].batch(0.1).scores)
     block.says(1, f"PCC's {q.mean():.1%}")
-    block.says(2, f"peak, at {em(q):.1%}")
-    block.says(3, f"now at {em(raw):.1%}")
-    assert f"50% → {em(q):.0%}" in block.panels(2)[0].shown.passage
+    block.says(2, f"settles at {em(q):.1%}")
+    block.says(3, f"settles at {em(raw):.1%}", f"reached {em(forecasts(0.1)[0]):.1%}")
+    (panel,) = block.panels(2)
+    assert f"50% → {em(q):.0%}" in panel.shown.passage
+    assert drawn(panel, "guesses")[1][:5] == pytest.approx(quantify.expectation_maximization(q, 0.5).path[:5])
 
 
 def test_raw_em_stops_short_because_its_mistakes_are_too_sure():
-    trained, repair = calibrated()
-    scores, labels = trained.batch(0.9, 2000)
+    odds, repair = calibrated()
+    scores, labels = odds.batch(0.1)
 
-    def opinions_still_doubted(q):
-        return np.sum(quantify.shift_prior(q, 0.5, 0.9)[labels] < 0.5)
+    def plots_still_flagged(q):
+        return np.sum(quantify.shift_prior(q, 0.5, 0.1)[~labels] > 0.5)
 
-    assert opinions_still_doubted(qlib.posterior(scores)) > 4 * opinions_still_doubted(repair(scores))
+    assert plots_still_flagged(qlib.posterior(scores)) > 2 * plots_still_flagged(repair(scores))
     only_softened = qlib.posterior(-repair.A * scores)  # the same decisions, stated less surely
-    assert abs(em(only_softened) - 0.9) < abs(em(qlib.posterior(scores)) - 0.9) / 2
-
-
-def test_em_needs_the_sigmoid_and_feeding_it_back_helps_in_other_samples_too():
-    for sample in range(1, 8):
-        trained, repair = calibrated(sample)
-        batches = {truth: trained.batch(truth, 2000) for truth in (0.1, 0.9)}
-        raw, repaired = (
-            sum(abs(em(probability(batch.scores)) - truth) for truth, batch in batches.items())
-            for probability in (qlib.posterior, repair)
-        )
-        assert repaired < raw / 2
-        q, labels = forecasts(0.1, sample)
-        assert metrics.mse(quantify.shift_prior(q, 0.5, em(q)), labels) < 0.7 * metrics.mse(q, labels)
+    assert abs(em(only_softened) - 0.1) < abs(em(qlib.posterior(scores)) - 0.1) / 2
 
 
 def test_feeding_the_count_back():
     block = TryIt("08", 3)
     q, labels = forecasts(0.1)
     fed = quantify.shift_prior(q, 0.5, em(q))
-    assert np.mean(fed < 0.1) > 0.5 and labels[fed < 0.1].mean() < 0.1
-    block.says(1, f"from {metrics.mse(q, labels):.3f} to {metrics.mse(fed, labels):.3f}")
-    assert 0 < bulge(quantify.shift_prior(q, 0.5, 0.1), labels) < bulge(fed, labels) - 0.05
-    assert em(q) < 0.08
-    assert f"MSE is {metrics.mse(fed, labels):.3f}" in block.panels(1)[1].sentence
-
-
-@pytest.mark.parametrize("method", [quantify.pacc, quantify.em])
-def test_the_closing_panel_opens_on_a_hard_case(method):
-    samples = [calibrated(sample)[0] for sample in range(8)]
-    errors = [abs(method(one.batch(0.1, 2000).scores, *one[:2]).prevalence - 0.1) for one in samples]
-    assert errors[0] > 2 * np.median(errors)
+    block.says(1, f"from {metrics.log_loss(q, labels):.3f} to {metrics.log_loss(fed, labels):.3f}")
+    assert abs(bulge(fed, labels)) < abs(bulge(q, labels)) / 4
+    assert f"Log loss is {metrics.log_loss(fed, labels):.3f}" in block.panels(1)[1].sentence
 
 
 def test_pcc_fails_if_the_editor_goes_by_something_that_the_probabilities_miss():
-    trained, repair = calibrated()
-    scores, labels = trained.batch(0.5, 8000)
-    has_dash = np.array(["--" in text.split() for text in TASK.texts[batch_rows(TASK, 0.5, 8000)]])
-    q = repair(scores)
-    assert labels[has_dash].mean() > q[has_dash].mean() + 0.2
+    odds, repair = calibrated()
+    has_dash = np.array(["--" in text.split() for text in TASK.texts[~TASK.train]])
     assert TASK.split_words("funny -- and sad !") == TASK.split_words("funny and sad")
-    doubtful = abs(q - 0.5) < 0.2
-    assert labels[doubtful & has_dash].mean() > labels[doubtful & ~has_dash].mean() + 0.3
-
-
-def kept_by_the_editor(prevalence, size):
-    trained, repair = calibrated()
-    scores, labels = trained.batch(prevalence, size)
-    kept = np.random.default_rng(0).random(size) < repair(scores)
-    return scores[kept], labels[kept].mean()
+    assert odds.test_labels[has_dash].mean() > repair(odds.test)[has_dash].mean() + 0.08
 
 
 def test_pcc_fails_if_the_editors_pile_has_another_mix():
-    _, repair = calibrated()
-    scores, truth = kept_by_the_editor(0.2, 5000)
-    assert repair(scores).mean() > truth + 0.15
-
-
-@pytest.mark.parametrize("sample", range(4))
-def test_under_covariate_shift_pcc_is_right_and_the_repairs_are_not(sample):
-    trained, repair = calibrated(sample)
-    scores, labels = trained.batch(0.5, 8000)
-    kept = np.random.default_rng(sample).random(8000) < repair(scores)
-    errors = {
-        name: quantify.METHODS[name](scores[kept], *trained[:2]).prevalence - labels[kept].mean()
-        for name in ("PCC", "PACC", "EM")
-    }
-    assert abs(errors["PCC"]) < 0.05 and min(errors["PACC"], errors["EM"]) > 0.15
-    assert repair(scores[kept & ~labels]).mean() > repair(scores[~labels]).mean() + 0.1
+    q, labels = forecasts(0.2)
+    kept = np.random.default_rng(0).random(len(q)) < q
+    assert q[kept].mean() > labels[kept].mean() + 0.08
 
 
 def test_prior_shift_draws_each_method_against_the_truth():
     panel = explore.prior_shift().set(prevalence=0.9, repairs=True)
-    trained, _ = calibrated()
+    odds, _ = calibrated()
     for name in ("PCC", "PACC", "EM"):
         x, y = drawn(panel, name, axes=1)
         for place in (5, 45):
-            batch = trained.batch(x[place], 2000).scores
-            assert y[place] == pytest.approx(quantify.METHODS[name](batch, *trained[:2]).prevalence)
+            batch = odds.batch(x[place]).scores
+            assert y[place] == pytest.approx(quantify.METHODS[name](batch, *held_out(odds)).prevalence)
         assert drawn(panel, f"{name} now").ravel() == pytest.approx([0.9, y[45]])
         assert look(name)[0] in [colour for text, colour in written(panel, 1).items() if text.endswith(name)]
 
 
 def test_prior_shift_draws_the_batchs_own_reliability():
-    bins = metrics.reliability(*forecasts(0.1))
+    bins = metrics.reliability(*forecasts(0.1), bins=5)
     x, y = drawn(explore.prior_shift().set(prevalence=0.1), "reliability", axes=0)
-    assert x == pytest.approx(bins.predicted[bins.counts >= 10])
-    assert y == pytest.approx(bins.observed[bins.counts >= 10])
+    assert x == pytest.approx(bins.predicted) and y == pytest.approx(bins.observed)
 
 
-def test_the_sentences_shown_are_the_ones_scored():
-    rows = batch_rows(TASK, 0.3, 500, seed=2)
-    training = qlib.experiments.sampling.split(TASK, 200, 200, 2)[0]
-    model = qlib.NaiveBayes(TASK.counts[training], TASK.labels[training])
-    batch = calibrated(2)[0].batch(0.3, 500)
-    assert model.log_odds(TASK.counts[rows]) == pytest.approx(batch.scores)
-    assert np.array_equal(TASK.labels[rows], batch.labels)
+def test_batches_are_nested_and_the_sentences_shown_are_the_ones_scored():
+    odds, _ = calibrated()
+    rows = np.flatnonzero(~TASK.train)[odds.batch_rows(0.3)]
+    assert bennett.fit_naive_bayes(TASK).log_odds(TASK.counts[rows]) == pytest.approx(odds.batch(0.3).scores)
+    assert TASK.labels[rows].mean() == 0.3
+    assert len(np.setdiff1d(odds.batch_rows(0.4), odds.batch_rows(0.3))) == len(rows) / 10
 
 
 def test_the_exercises_agree_with_their_examples():
@@ -181,7 +163,7 @@ def test_the_two_bins():
     on_opinions, on_plots = (np.average([0.75, 0.25], weights=weights) for weights in ([3, 1], [1, 3]))
     assert f"{on_opinions:.1%}, and plot sentences {on_plots:.1%}" in text
     assert quantify.adjust(stated.mean(), on_opinions, on_plots) == pytest.approx(0.1)
-    assert f"holds {150 * 0.1 / 0.5:.0f} and {50 * 0.9 / 0.5:.0f}" in text
+    assert f"= {150 * 0.1 / 0.5:.0f} | 50 × 1.8 = {50 * 0.9 / 0.5:.0f} |" in text
     path = quantify.expectation_maximization(stated, 0.5).path
     for step in (0, 1, 2, 50):
         high, low = quantify.shift_prior([0.75, 0.25], 0.5, path[step])
@@ -194,6 +176,14 @@ def test_the_editors_bins():
         assert f"{stated:.0%} | {kept} | **{opinions / (opinions + plots):.0%}** |" in prose("08")
 
 
+def test_the_likelihood_of_the_two_bins():
+    grid = np.arange(101) / 100
+    likelihood = binom.pmf(120, 400, 0.75 * grid + 0.25 * (1 - grid))
+    assert likelihood.argmax() == 10 and likelihood[20] / likelihood[10] == pytest.approx(0.1, abs=0.01)
+    for p in (0, 0.2, 0.5):
+        assert f"| {p:.0%} | {300 * p:.0f} | {100 * (1 - p):.0f} | {100 + 200 * p:.0f} |" in prose("08")
+
+
 @pytest.mark.parametrize("prevalence", [0.1, 0.9])
 def test_every_step_of_em_climbs_the_likelihood_to_its_one_peak(prevalence):
     q, _ = forecasts(prevalence)
@@ -204,11 +194,5 @@ def test_every_step_of_em_climbs_the_likelihood_to_its_one_peak(prevalence):
     path = quantify.expectation_maximization(q, 0.5).path
     grid = np.arange(1, 1000) / 1000
     curve = log_likelihood(grid)
-    assert np.all(np.diff(curve, 2) < 0) and np.all(np.diff(log_likelihood(path[:20])) > 0)
+    assert np.all(np.diff(curve, 2) < 0) and np.all(np.diff(log_likelihood(path[:8])) > 0)
     assert grid[curve.argmax()] == pytest.approx(em(q), abs=0.001)
-
-    panel = explore.em_steps().set(step=2, prevalence=prevalence)
-    guesses, heights = drawn(panel, "guesses")
-    assert guesses == pytest.approx(path[:3]) and drawn(panel, "truth")[0, 0] == prevalence
-    assert heights == pytest.approx(log_likelihood(path[:3]) - curve.max(), abs=1e-3)
-    assert np.interp(guesses, *drawn(panel, "likelihood")) == pytest.approx(heights, abs=1e-3)

@@ -1,17 +1,23 @@
 """Every lesson runs cleanly, is stored as it runs, and has the shape of a lesson."""
 
+import io
 import re
+from base64 import b64decode
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
+from PIL import Image
 
 from qlib.data.bundled import NOTEBOOKS
+from qlib.panels.cell_widget import PLOTS
+from qlib.panels.style import SMALL
 from qlib.practice.checker import EXERCISES
 from qlib.practice.predictions import questions
 
 EVERY_NOTEBOOK = sorted(NOTEBOOKS.glob("*.ipynb"))
-LESSONS = [path for path in EVERY_NOTEBOOK if path.stem != "papers"]
+LESSONS = [path for path in EVERY_NOTEBOOK if path.stem[:2].isdigit()]
+CORE = [path for path in LESSONS if "**Core.**" in path.read_text(encoding="utf-8")]
 each_notebook = pytest.mark.parametrize("path", EVERY_NOTEBOOK, ids=lambda path: path.stem)
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 # A panel catches its own exceptions, so a notebook with a dead one would still run to the end.
@@ -83,6 +89,23 @@ def test_each_question_names_the_settings_that_it_leads_to(path):
     for cell in nbformat.read(path, 4).cells:
         if cell.source.startswith("### Try it"):
             assert len(cell.metadata.tries) == cell.source.count("<summary>Answer</summary>")
+
+
+@pytest.mark.parametrize("path", CORE, ids=lambda path: path.stem)
+def test_a_core_lesson_has_two_problems_on_paper(path):
+    (problems,) = [cell for cell in sources(path, "markdown") if cell.startswith("## On paper")]
+    assert problems.count("<summary>Worked answer</summary>") == 2
+
+
+@pytest.mark.parametrize("path", CORE, ids=lambda path: path.stem)
+def test_a_core_lessons_plots_are_narrow_enough_for_a_phone(path):
+    """A phone of 390 pixels shows one plot to a row, and must keep its smallest label 11 pixels high."""
+    widest = 390 * (SMALL * 125 / 72) / 11
+    for cell in nbformat.read(path, 4).cells:
+        for output in cell.get("outputs", []):
+            if "image/png" in output.get("data", {}):
+                width = Image.open(io.BytesIO(b64decode(output.data["image/png"]))).width
+                assert all((right - left) * width <= widest for left, right in output.data[PLOTS]["plots"])
 
 
 def test_every_exercise_and_prediction_is_used_once():

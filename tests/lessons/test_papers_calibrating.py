@@ -24,9 +24,8 @@ def test_figure_1():
     odds = odds_of("earn")
     assert f"{len(odds.train):,} stories, and is tested on {len(odds.test):,}" in prose("papers")
     p = expit(odds.test)
-    wrong = np.sum(p[~odds.test_labels] > 0.9)
     panel = explore.bennett_figure(1)
-    assert written(panel, 0)[str(wrong)] == NEGATIVE and written(panel, 0)["positives"] == POSITIVE
+    assert written(panel, 0)["negatives"] == NEGATIVE and written(panel, 0)["positives"] == POSITIVE
     x, y = drawn(panel, "positives", 0)
     assert y[x == 1].max() == approx(np.mean(p[odds.test_labels] > 0.9))
     x, y = drawn(panel, "negatives", 0)
