@@ -265,6 +265,28 @@ def test_uploaded_files_are_counted_and_the_result_downloads(lab, tmp_path):
     assert float(whole["estimate"]) == pytest.approx(twin.rows[0].estimate, abs=1e-4)
 
 
+def test_the_kit_picks_rows_to_label_and_knows_them_when_they_return(lab):
+    panel = output(lab, "file")
+    press(panel, "Reset")
+    verdicts = "".join(f"{n},{n % 2}\n" for n in range(400))
+    upload(lab, panel, 0, "bare.csv", f"id,judge\n{verdicts}")
+    expect(panel.get_by_role("alert")).to_contain_text("bare.csv")
+    with lab.expect_download() as started:
+        press(panel, "Let the kit pick")
+    assert started.value.suggested_filename == "bare-to-label.csv"
+    expect(panel).to_contain_text("top 100 rows")
+
+    rows = list(csv.reader(Path(started.value.path()).read_text(encoding="utf-8-sig").splitlines()))
+    for number, row in enumerate(rows[1:101]):
+        row[1] = ["cost", "food#cost"][number % 2] if row[3] == "1" else "food"
+    upload(lab, panel, 0, "filled.csv", "\n".join(map(",".join, rows)))
+    expect(panel.get_by_role("alert")).to_contain_text("choose every value that counts")
+    panel.get_by_label("Count", exact=True).select_option(index=[0, 2])
+    panel.get_by_label("Means no label").select_option(index=0)
+    expect(says(panel)).to_contain_text(re.compile("of the 400 rows are “cost or food#cost”.*at random"))
+    press(panel, "Reset")
+
+
 def test_an_upload_too_large_for_the_socket_says_so_and_the_panel_lives_on(lab):
     panel = output(lab, "file")
     upload(lab, panel, 1, "huge.csv", "text\n" + "word " * (11 * 2**20 // 5))

@@ -360,3 +360,21 @@ def test_a_results_file_of_an_earlier_release_opens(tmp_path):
     explore.your_file().save(tmp_path / "new.csv")
     old, new = (qlib.data.tables.read_sheet(tmp_path / name) for name in ("old.csv", "new.csv"))
     assert old.columns == new.columns[:14] and old.cells("estimate") == ["0.25", "0.09"]
+
+
+def test_rows_that_lack_a_measurement_could_be_anything(tmp_path):
+    header, *rows = [row[:3] for row in measured(0.15, 800, 1)]
+    new = write(tmp_path / "b.csv", [header, *rows, *((800 + n, "", 60) for n in range(200))])
+    panel = explore.your_file(write(tmp_path / "a.csv", measured(0.4, 400, 0)), new)
+    whole = panel.rows[0]
+    assert whole.documents == 1000 and whole.low < 0.12 and whole.high > 0.32
+    assert "200 rows with a missing value" in panel.cautions[0]
+
+
+@pytest.mark.parametrize("read", ["text", "score", "judge"])
+def test_a_random_sample_with_none_of_a_rare_class_still_gives_an_interval(read, tmp_path):
+    rows = [(n, text, n / 1000, int(n > 390)) for n, text in enumerate(KNOWN.texts)]
+    mine = write(tmp_path / "a.csv", [("id", "text", "score", "judge"), *rows])
+    returned = fill_in(qlib.draw_sample(mine, 100, seed=0), [0] * 400)
+    (whole,) = explore.your_file(returned).set(text=read).rows
+    assert 0.95 < whole.low < 0.99 and whole.high == 1 and qlib.read_table(returned).sampling == "random"

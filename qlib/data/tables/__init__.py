@@ -161,8 +161,12 @@ class Sheet:
             labels = self.labels(label, no_label)
             is_random, doubts = self.check_draw(labels, group)
             bare = [is_kept and not name for is_kept, name in zip(kept, labels, strict=True)]
-            notes += self.check_labels(text, label, set(compress(labels, kept)) - {""}) + doubts
-            notes += _ask_about(Counter(filter(None, labels))) if no_label is None else []
+            sizes = Counter(filter(None, compress(labels, kept)))
+            notes += self.check_labels(text, label, set(sizes)) + doubts
+            if len(sizes) < 2 and not is_random:
+                held = f"only one class, {min(sizes)!r}" if sizes else "no labels"
+                raise ValueError(f"{self.name}: the column {label!r} has {held}. Label at least two classes.")
+            notes += _ask_about(sizes) if no_label is None else []
         notes += self.note_on("left out for having no text", [not is_kept for is_kept in kept])
         known = [is_kept and not is_bare for is_kept, is_bare in zip(kept, bare, strict=True)]
         return Table(
@@ -181,9 +185,6 @@ class Sheet:
         """Gives a note on rows that have run together."""
         if fold(str(text)) == fold(str(label)):
             raise ValueError(f"{self.name}: {text!r} cannot be both text and label. Choose two columns.")
-        if len(classes) < 2:
-            held = f"only one class, {min(classes)!r}" if classes else "no labels"
-            raise ValueError(f"{self.name}: the column {label!r} has {held}. Label at least two classes.")
         merged = [self._hides_a_row(cells, classes) for _, cells in self.rows]
         return self.note_on("in which a stray quote seems to have swallowed the next rows", merged)
 

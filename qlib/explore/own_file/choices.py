@@ -93,10 +93,13 @@ class FileChoices:
         self.forget()
 
     def rows(self) -> list[list[widgets.Widget]]:
-        controls = list(self.controls.values())
-        first = [self.known.path, self.known.upload, *controls[1:5]]
-        second = [self.new.path, self.new.upload, *controls[6:9]]
-        return [first, second, controls[9:]]
+        controls = self.controls
+        return [
+            [self.known.path, self.known.upload, controls["text"], controls["label"]],
+            [self.new.path, self.new.upload, controls["new_text"], controls["group"]],
+            [controls["positive"], controls["no_label"], controls["period"], controls["labelled_group"]],
+            [controls["sampling"], controls["cluster"]],
+        ]
 
     def forget(self) -> None:
         self._shown: dict[str, tuple[tuple, Any]] = {}  # what each chooser was last filled for, and with
@@ -158,7 +161,7 @@ class FileChoices:
             else _NO_LABELS_YET
         )
         self._ask("label", known, "the labels", ours.label, hint)
-        _check_answers(label, sizes, positive, no_label)
+        _check_answers(label, sizes, positive, no_label, sampling)
         to_read = "the texts, or the scores or verdicts of a classifier"
         self._ask("text", known, to_read, readable)
         self._ask("new_text", new, to_read, new_readable)
@@ -188,16 +191,18 @@ class FileChoices:
         options = {f"{name} ({sizes[name]:,})": name for name in sorted(sizes)[:MOST_CLASSES]}
         positive: tuple = ()
         no_label: tuple = ()
-        if len(sizes) == 2:
-            positive, no_label = (plain_yes(sizes) or sizes.most_common()[1][0],), (NONE,)
-        self.controls["positive"].rows = self.controls["no_label"].rows = min(max(len(sizes), 2), 5)
+        if len(sizes) in (1, 2):
+            positive, no_label = (plain_yes(sizes) or sizes.most_common()[-1][0],), (NONE,)
+        self.controls["positive"].rows = self.controls["no_label"].rows = min(len(sizes) + 1, 5)
         self.controls["no_label"].layout.display = None if len(sizes) > 2 else "none"
         positive = self._fill("positive", options, positive, about=sizes)
         self._hers[self._shown["positive"][0]] = positive  # a revision may make the other label the rarer
         return positive, self._fill("no_label", {NONE: NONE, **options}, no_label, about=sizes)
 
 
-def _check_answers(label: str, sizes: Counter, positive: tuple, no_label: tuple) -> None:
+def _check_answers(label: str, sizes: Counter, positive: tuple, no_label: tuple, sampling: str) -> None:
+    if len(sizes) == 1 and sampling == "random":  # a random sample may hold none of a rare class
+        return
     if len(sizes) < 2:
         held = f"only one class, {listed(sizes)}. Label more rows" if sizes else "no labels"
         raise ValueError(f"The column {label!r} has {held}. {_NO_LABELS_YET}")

@@ -38,11 +38,8 @@ class FilePanel(Panel):
         self.row.children = [
             widgets.Box(row, layout={"flex_flow": "row wrap"}) for row in self.choices.rows()
         ]
-        self.footer.children = [
-            *self.footer.children[:-1],
-            self.size,
-            self.button("Let the kit pick", self._pick),
-        ]
+        picker = self.button("Let the kit pick", self._pick).add_class("qlib-save")  # so that it may download
+        self.footer.children = [*self.footer.children[:-1], self.size, picker]  # its long note goes below
         self.widget.children += (self.note, self.table)
         self.offer(None)
 
@@ -96,7 +93,9 @@ class FilePanel(Panel):
         group = None if self.values["group"] == NONE else self.values["group"]
         copy = marked_copy(sheet, self.size.value, group, self.values["period"])
         self.image.send({"kind": "file", "name": f"{copy.stem}.csv", "type": "text/csv"}, [copy.content])
-        self.note.value = escape(f"{copy.advice} Then give it as the labelled file, and count (same file).")
+        self.note.value = escape(
+            f"{copy.advice} Then give it as the labelled file, with (same file) to count."
+        )
 
     def _export(self, kind: str) -> bytes:
         if kind != "csv":

@@ -12,6 +12,7 @@ from qlib.learners.precomputed import precomputed
 from qlib.learners.verdicts import fold, meaning, numbers_in
 
 OTHERS = "another label"
+LABELLED, TO_COUNT = "Labelled file", "File to count"
 
 
 class Source(NamedTuple):
@@ -72,8 +73,11 @@ def _items(source: Source, columns: list[str], kind: str, rows: Array, file: str
             raise ValueError(
                 f"{sheet.name}: the column {source.column!r} is empty. Choose another under Read."
             )
-    _note(file, sheet.note_on(f"left out for lacking their {kind}", rows & is_lacking))
-    rows = rows & ~is_lacking
+    if kind == "measurements" and file == TO_COUNT:
+        _note(file, sheet.note_on("with a missing value, which could be of either class", rows & is_lacking))
+    else:
+        _note(file, sheet.note_on(f"left out for having no {kind}", rows & is_lacking))
+        rows = rows & ~is_lacking
 
     def cells(column: str) -> list[str]:
         return np.array(sheet.cells(column), dtype=object)[rows].tolist()
@@ -145,16 +149,16 @@ def read(question: Question) -> Inputs:
     kind = kind_of(known.sheet, known.column)
     _check_same_kind(kind, new.sheet, new.column)
     notes = known.sheet.check_labels(known.column, question.label, classes)
-    _note("Labelled file", [*known.sheet.notes, *notes, *question.doubts])
+    _note(LABELLED, [*known.sheet.notes, *notes, *question.doubts])
     to_count = ~has_label
     if not question.is_one_file:
         to_count = np.ones(len(new.sheet.rows), dtype=bool)
-        _note("Labelled file", known.sheet.note_on("left out for having no label", ~has_label))
-        _note("File to count", new.sheet.notes)
+        _note(LABELLED, known.sheet.note_on("left out for having no label", ~has_label))
+        _note(TO_COUNT, new.sheet.notes)
 
     columns = measurements(known.sheet, taken=[question.label]) if kind == "measurements" else [known.column]
-    labelled, kept = _items(known, columns, kind, has_label, "Labelled file")
-    batch, _ = _items(new, columns, kind, to_count, "File to count")
+    labelled, kept = _items(known, columns, kind, has_label, LABELLED)
+    batch, _ = _items(new, columns, kind, to_count, TO_COUNT)
     labelled, batch = _with_periods(labelled, batch, question)
     inputs = Inputs(kind, columns, labelled, labels[kept], batch)
     if len(classes) > 2:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qlib._checks.arrays import EstimateWarning, quietly, warn
+from qlib._checks.arrays import Array, EstimateWarning, quietly, warn
 from qlib.data.tables.periods import BLANK, are_periods, in_order
 from qlib.explore.own_file.changes import Change, trend, with_the_highest, with_the_one_before
 from qlib.explore.own_file.reading import Inputs, Question, read
@@ -52,6 +52,14 @@ class Report(NamedTuple):
     doubts: list[str]
 
 
+class _WithGaps(Quantifier):
+    """A row that lacks a measurement gets no score, and the interval allows for any share among such rows."""
+
+    def decision_function(self, X: Array) -> Array:
+        scores = super().decision_function(np.nan_to_num(X))
+        return np.where(np.isnan(X).any(axis=1), nan, scores)
+
+
 def _in_her_words(message: str) -> str:
     """The library's advice names its argument, and the panel has a question in its place."""
     message = re.sub(r": sampling='[^.]*'", "", message)
@@ -69,7 +77,8 @@ def _fit(question: Question, inputs: Inputs) -> Quantifier:
     if question.sampling and groups and not known.groups:
         warn("Your answer on picking is not used: choose “Their groups”, or group by nothing.")
     estimator = "precomputed" if inputs.kind in ("verdicts", "scores") else None
-    quantifier = Quantifier(estimator, positive=question.counted)
+    make = _WithGaps if inputs.kind == "measurements" else Quantifier
+    quantifier = make(estimator, positive=question.counted)
     return quantifier.fit(
         known.values, inputs.labels.tolist(), known.groups, known.clusters, question.sampling
     )
