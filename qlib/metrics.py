@@ -26,7 +26,7 @@ def normalized_cross_entropy(actual: ArrayLike, estimate: ArrayLike, size: Array
 
 def wilson_interval(hits: ArrayLike, count: ArrayLike, z: float = 1.96) -> tuple[Array, Array]:
     """Wilson's (1927) interval for a share, 95% by default. It is 0 to 1 where nothing was counted."""
-    k, n = np.asarray(hits), np.asarray(count)
+    k, n = np.asarray(hits, dtype=float), np.asarray(count, dtype=float)  # whole numbers could overflow
     if not np.all((k >= 0) & (k <= n)):
         raise ValueError("hits must lie between 0 and count.")
     centre = (k + z**2 / 2) / (n + z**2)
@@ -85,7 +85,7 @@ def reliability(probabilities: ArrayLike, labels: ArrayLike, bins: int = 10) -> 
 
 
 def expected_calibration_error(probabilities: ArrayLike, labels: ArrayLike, bins: int = 10) -> float:
-    """ECE: the gap between stated and observed in each bin, averaged over the items."""
+    """ECE: the distance between stated and observed in each bin, averaged over the items."""
     table = reliability(probabilities, labels, bins)
     gaps = abs(table.predicted - table.observed)
     return float(np.nansum(table.counts * gaps) / table.counts.sum())

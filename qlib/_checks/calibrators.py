@@ -8,7 +8,8 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from qlib._checks.arrays import Array, as_labels, as_scores, beats_chance, warn
+from qlib._checks.arrays import Array, as_labels, as_plain_array, as_scores, beats_chance, warn
+from qlib._checks.outliers import pulled_in
 
 ENOUGH_TO_TELL = 20  # fewer new scores could all fall between 0 and 1, or outside, by chance
 
@@ -20,6 +21,10 @@ BACKWARDS = (
 PROBABILITIES = (
     "These scores all lie between 0 and 1, like probabilities, but this calibrator wants log-odds. "
     "Pass the classifier's log-odds or decision function, or else use `isotonic`."
+)
+WILD = (
+    "The score at position {}, {:.3g}, is far from all the rest, and would flatten the curve. "
+    "It was fitted as {:.3g}. If it stands for a failure, remove it."
 )
 OTHER_SCALE = "This calibrator was fitted on {}, but these look like {}. Pass the kind that it was fitted on."
 
@@ -65,6 +70,13 @@ def _run_backwards(positives: Array, negatives: Array) -> bool:
     return beats_chance(negatives, positives)
 
 
+def _without_wild_scores(scores: Array, labels: Array) -> Array:
+    usual = pulled_in(scores, labels)
+    for position in np.flatnonzero(usual != scores)[:1]:
+        warn(WILD.format(position, scores[position], usual[position]))
+    return usual
+
+
 Fitted = TypeVar("Fitted", bound=Curve)
 
 
@@ -76,13 +88,14 @@ def checked(wants_log_odds: bool) -> Callable[[Callable[[Array, Array], Fitted]]
         def check_and_fit(scores: ArrayLike, labels: ArrayLike) -> Fitted:
             x = as_scores(scores)
             y = as_labels(labels, len(x), both=True)
+            usual = _without_wild_scores(x, y) if wants_log_odds else x
             if _score_alike(x[y], x[~y]):
                 warn(NO_INFORMATION)
             elif _run_backwards(x[y], x[~y]):
                 warn(BACKWARDS)
             if wants_log_odds and _kind_of(x) == "probabilities":
                 warn(PROBABILITIES)
-            return replace(fit(x, y), fitted_on=_kind_of(x))
+            return replace(fit(usual, y), fitted_on=_kind_of(x))
 
         return check_and_fit
 
@@ -97,13 +110,27 @@ def as_logits(values: ArrayLike) -> Array:
             "For one column of log-odds, use `sigmoid`."
         )
     logits = np.column_stack([as_scores(column, "logits") for column in logits.T])
-    if logits.min() >= 0 and np.allclose(logits.sum(axis=1), 1):
-        raise ValueError("Each row adds up to 1, like probabilities. Pass the logits, or np.log of these.")
+    # They may have been rounded, or written as percentages.
+    for whole in (1, 100):
+        if logits.min() >= 0 and np.mean(np.isclose(logits.sum(axis=1), whole, rtol=0.11)) > 0.9:
+            raise ValueError(
+                f"Each row adds up to {whole}, like probabilities. Pass the logits, or np.log of these."
+            )
     return logits
 
 
+def check_no_wild_row(logits: Array, labels: Array) -> None:
+    """One enormous mistake would decide the temperature by itself."""
+    mistakes = logits.max(axis=1) - logits[np.arange(len(labels)), labels]
+    usual_range = np.quantile(np.ptp(logits, axis=1), 0.9, method="lower")
+    if 0 < 30 * usual_range < mistakes.max():
+        raise ValueError(
+            f"The logits in row {mistakes.argmax()} are far from all the rest: mend or remove it."
+        )
+
+
 def as_columns(values: ArrayLike, shape: tuple[int, ...]) -> Array:
-    labels, (items, classes) = np.asarray(values), shape
+    labels, (items, classes) = as_plain_array(values), shape
     if labels.shape != (items,):
         raise ValueError(f"Expected {items} labels, one for each row of logits, not shape {labels.shape}.")
     strays = [label for label in labels.tolist() if label not in range(classes)]

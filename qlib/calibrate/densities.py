@@ -1,7 +1,7 @@
 """Calibrators that model each class's scores, then invert by Bayes' rule (Bennett 2000, section 6)."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -40,8 +40,10 @@ class BayesRule(Curve):
     prior: float
     positive: Density
     negative: Density
+    level_beyond: tuple[float, float] = (-np.inf, np.inf)
 
     def probability(self, x: Array) -> Array:
+        x = x.clip(*self.level_beyond)
         evidence = self.positive.log_density(x) - self.negative.log_density(x)
         return expit(self.prior + evidence)
 
@@ -91,6 +93,13 @@ def gaussian(scores: Array, labels: Array) -> BayesRule:
 def asymmetric_laplace(scores: Array, labels: Array) -> BayesRule:
     """For each class, a peak with its own exponential slope on each side (Bennett 2003).
 
-    Maximum likelihood plus one item of pooled spread, with the peak at one of the scores.
+    Maximum likelihood plus one item of pooled spread, with the peak at one of the scores. Beyond the two
+    peaks the curve would turn back if the nearer class had the thinner tail. There we hold it level.
     """
-    return _fit_each_class(_fit_laplace, scores[labels], scores[~labels])
+    rule = _fit_each_class(_fit_laplace, scores[labels], scores[~labels])
+    if not (isinstance(rule.positive, Laplace) and isinstance(rule.negative, Laplace)):
+        return rule
+    lower, upper = sorted([rule.negative, rule.positive])
+    lowest = lower.peak if lower.left > upper.left else -np.inf
+    highest = upper.peak if upper.right > lower.right else np.inf
+    return replace(rule, level_beyond=(lowest, highest))

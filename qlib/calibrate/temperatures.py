@@ -8,7 +8,7 @@ from scipy.optimize import brentq
 from scipy.special import softmax
 
 from qlib._checks.arrays import Array, warn
-from qlib._checks.calibrators import as_columns, as_logits
+from qlib._checks.calibrators import as_columns, as_logits, check_no_wild_row
 
 _WIDEST = 700  # the log of the temperature; e to a higher power is more than a computer can hold
 
@@ -35,6 +35,7 @@ def temperature(logits: ArrayLike, labels: ArrayLike) -> Temperature:
     """
     logits = as_logits(logits)
     labels = as_columns(labels, logits.shape)
+    check_no_wild_row(logits, labels)
     items, classes = logits.shape
     targets = np.eye(classes)[labels]
     if np.all(logits[np.arange(items), labels] == logits.max(axis=1)):

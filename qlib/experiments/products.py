@@ -4,11 +4,15 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_matrix
+from sklearn.feature_extraction.text import CountVectorizer
 
 from qlib import quantify
 from qlib._checks.arrays import Array, quietly
 from qlib.data.corpora import load_task
 from qlib.experiments.busy import slow
+from qlib.learners.ridge import tfidf_ridge
+from qlib.learners.words import words
 from qlib.metrics import wilson_interval
 from qlib.quantifier import Quantifier
 
@@ -20,7 +24,8 @@ class Sentences(NamedTuple):
     products: Array
 
     def about(self, product: str) -> "Sentences":
-        return Sentences(*(column[self.products == product] for column in self))
+        rows = self.products == product
+        return Sentences(*(column[rows] for column in self))
 
     def by_class(self) -> tuple[Array, Array]:
         return self.scores[self.labels], self.scores[~self.labels]
@@ -34,19 +39,22 @@ def product_names() -> list[str]:
     return sorted(names, key=lambda name: -task.labels[task.groups == name].mean())
 
 
+@cache
+def _word_counts() -> csr_matrix:
+    """Counted once, as `Quantifier` counts them, so that a move of the slider only trains."""
+    return CountVectorizer(analyzer=words).fit_transform(load_task("reviews").texts)
+
+
 @slow(keep=12)
 def study(labels: int, seed: int) -> tuple[Sentences, Sentences]:
     """The sentences that were read, and the rest, whose labels no method may see."""
     task = load_task("reviews")
-    texts = np.asarray(task.texts)
-    read = np.random.default_rng(seed).permutation(len(texts)) < labels
-    # With PPI, every labelled sentence keeps its own held-out score, in the order given.
-    counter = Quantifier(method="PPI").fit(texts[read], task.labels[read])
-    scores = np.empty(len(texts))
-    scores[~read] = counter.decision_function(texts[~read])
-    scores[read & task.labels] = counter.positives_
-    scores[read & ~task.labels] = counter.negatives_
-    columns = [texts, scores, task.labels, np.asarray(task.groups)]
+    counts = _word_counts()
+    read = np.random.default_rng(seed).permutation(len(task.labels)) < labels
+    fitted = tfidf_ridge(counts[read], task.labels[read])
+    scores = fitted.score(counts)
+    scores[read] = fitted.held_out
+    columns = [np.asarray(task.texts), scores, task.labels, np.asarray(task.groups)]
     return Sentences(*(one[read] for one in columns)), Sentences(*(one[~read] for one in columns))
 
 
@@ -57,7 +65,8 @@ def _count(method: str, read: Sentences, unread: Sentences) -> Array:
         own = [read.about(name).labels for name in names]
         return np.array([(y.sum() / max(len(y), 1), *wilson_interval(y.sum(), len(y))) for y in own])
     if method in ("auto", "PPI"):
-        counter = Quantifier("precomputed", method).fit(read.scores, read.labels, read.products)
+        sampling = "random" if method == "PPI" else None
+        counter = Quantifier("precomputed").fit(read.scores, read.labels, read.products, sampling=sampling)
         found = counter.by_group(unread.scores, unread.products)
         return np.array([found[name] for name in names])
     if method in ("CC", "PCC"):

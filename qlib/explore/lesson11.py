@@ -26,7 +26,7 @@ METHOD_NAMES = {
     "PCC": "Mean probability (PCC)",
     "labels": "Own labels alone",
     "PPI": "Prediction-powered (PPI)",
-    "auto": "qlib's default",
+    "auto": "Nothing said of the picking",
 }
 
 
@@ -159,7 +159,7 @@ def _worst_mistakes(product: products.Sentences) -> str:
 
 
 def one_product() -> Panel:
-    """One product's two classes beside those of all the products, its sentences, and the poor-fit alarm."""
+    """One product's two classes beside those of all the products, its sentences, and the test of fit."""
 
     def draw(looks: Axes, page: Axes, product: str, sample: int) -> Reading:
         read, rest = products.study(1000, sample)
@@ -178,7 +178,7 @@ def one_product() -> Panel:
         sentence = (
             f"The classifier flags {own_fpr:.0%} of this product's praise ({fpr:.0%} in training), and "
             f"{own_tpr:.0%} of its complaints ({tpr:.0%}). Median Sweep says {estimate:.0%}, for a true "
-            f"{batch.prevalence:.0%}. The alarm {'rings' if rings else 'is silent'}."
+            f"{batch.prevalence:.0%}. The goodness-of-fit test {'fails' if rings else 'passes'}."
         )
         return Reading(sentence, _worst_mistakes(unread), beside=True)
 

@@ -48,7 +48,8 @@ class Quantifier(BaseEstimator):
         column of scores, probabilities, ratings or verdicts.
     method: "auto" goes by how the labels were picked, which `fit` asks. Naming a method claims its
         assumption: "PPI", that the labelled items are a random sample of what you count; "PCC", that a
-        score means what it always did; "NS" or another of `quantify.METHODS`, that only the prevalence changes.
+        score means what it always did; "NS" or another of `quantify.METHODS`, that only the prevalence
+        changes.
     positive: the label to count, against all others. 0/1, booleans and yes/no need no naming.
     folds: a scikit-learn splitter, or a number of folds for your own estimator (the default learner
         leaves out one item at a time). The estimator is refitted whole in each fold.
@@ -120,10 +121,10 @@ class Quantifier(BaseEstimator):
             self.positives_ = kept.scores[kept.codes == 1]
             self.negatives_ = kept.scores[kept.codes == 0]
 
-        self._offset = threshold if self.method in FIT_A_SIGMOID else 0.0
-        labelled = labelled._replace(scores=labelled.scores + self._offset)
+        offset = threshold if self.method in FIT_A_SIGMOID else 0.0
+        labelled = labelled._replace(scores=labelled.scores + offset)
         own_rows = inputs.rows_of_each(groups or [])
-        self._labels = SharedLabels(labelled, counted, own_rows, self.method, self.random_state)
+        self._labels = SharedLabels(labelled, counted, own_rows, self.method, self.random_state, offset)
         self._sampling = "random" if is_ppi else sampling
         self._cluster_numbers = numbers
         self._score = fitted.score
@@ -232,7 +233,7 @@ class Quantifier(BaseEstimator):
         return tally
 
     def _batch(self, X: Any, ids: Any = None, numbers: ClusterNumbers | None = None) -> Batch:
-        scores = self.decision_function(X) + self._offset
+        scores = self.decision_function(X) + self._labels.offset
         numbers = numbers or self._cluster_numbers.copy()
         return Batch(scores, numbers.of(ids, len(scores)))
 

@@ -77,7 +77,7 @@ def by_own_labels(
 
 
 def by_shared_labels(batch: Batch, shared: SharedLabels, level: float) -> Count:
-    """A named method is taken at its word. PCC's one curve may not fit, so its interval spans `by_score`'s."""
+    """A named method is taken at its word. PCC's curve may not fit, so its interval spans `by_score`'s."""
     answers = shared.count(batch, level)
     if shared.method not in ("auto", "PPI", "PCC"):
         return assuming(answers)

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
-from scipy.stats import rankdata
 
 from qlib._checks.arrays import Array, beats_chance, warn
 from qlib._checks.scores import warn_of_another_scale
@@ -71,13 +70,13 @@ def _differ_in_mean(labelled: Array, batch: Array, clusters: Clusters, chance: f
 
 
 def _is_unlike_a_random_sample(group: Group, chance: float) -> bool:
-    """Labels picked class by class have another mean rank. The hardest or easiest have another spread."""
+    """Labels picked class by class have another mean. The hardest or easiest have another spread."""
     labelled, batch = group.labelled.scored(), group.batch.scored()
     if len(batch.scores) == 0:
         return False
     clusters = labelled.clusters, batch.clusters
-    ranks = rankdata(columns(np.concatenate([labelled.scores, batch.scores])), axis=1)
-    measures = [*ranks, *abs(ranks - ranks.mean())]
+    scores = columns(np.concatenate([labelled.scores, batch.scores]))
+    measures = [*scores, *abs(scores - scores.mean(axis=1, keepdims=True))]
     sides = [np.split(measure, [len(labelled.codes)]) for measure in measures]
     return any(_differ_in_mean(one, other, clusters, chance / len(sides)) for one, other in sides)
 
@@ -110,7 +109,7 @@ def warn_of(tally: Tally) -> None:
     for name in with_own if len(shared.names) == 1 else []:
         if len(scores := groups[name].batch.scored().scores):
             warn_of_another_scale(scores, shared.labelled.scored().scores)
-    if tally.sampling and WHOLE in tally.borrowing and shared.method in ("auto", "PPI"):
+    if tally.lacks_its_groups:
         warn_of_unused_groups(shared)
     elif shared.method == "PPI":
         _warn_about(tally.borrowing, NO_LABELS)

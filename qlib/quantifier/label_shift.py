@@ -15,7 +15,7 @@ from qlib.quantify.bootstrap import bootstrap_range, change_range, resample
 from qlib.quantify.estimate import Range
 from qlib.quantify.methods import UNCORRECTED
 
-RESAMPLES = 200
+FEW_CLASSES = 8  # with more, each softmax takes long to fit, so we fit half as many, and by a lighter solver
 
 
 class TwoClasses:
@@ -47,7 +47,8 @@ class Softmax(NamedTuple):
         centre, spread = scores.mean(axis=0), scores.std(axis=0)
         # Wider inputs weaken the penalty tenfold, as C=10 would. scikit-learn is retiring C.
         stretch = np.sqrt(10) / np.where(spread > 1e-12, spread, 1)
-        model = LogisticRegression(solver="newton-cholesky").fit((scores - centre) * stretch, codes)
+        solver = "newton-cholesky" if scores.shape[1] <= FEW_CLASSES else "newton-cg"
+        model = LogisticRegression(solver=solver).fit((scores - centre) * stretch, codes)
         weights = (model.coef_ * stretch).T
         return cls(weights, model.intercept_ - centre @ weights)
 
@@ -68,6 +69,7 @@ class ManyClasses:
         self.scores, self.codes = labelled.scores, labelled.codes
         self.sizes = np.bincount(self.codes)
         self.members = [np.flatnonzero(self.codes == code) for code in range(len(self.sizes))]
+        self.draws = 200 if len(self.sizes) <= FEW_CLASSES else 100
         self.learn = Softmax.fitted if learns else Softmax.plain
         self.softmax = self.learn(self.scores, self.codes)
         self.training_seed, self.batch_seed = np.random.default_rng(seed).integers(2**63, size=2)
@@ -76,7 +78,7 @@ class ManyClasses:
     def resamples(self) -> list[tuple[Softmax, Array]]:
         """The softmax is learnt from the labels too, so each resample of them needs its own."""
         rng = np.random.default_rng(self.training_seed)
-        drawn = [np.concatenate([resample(rows, rng) for rows in self.members]) for _ in range(RESAMPLES)]
+        drawn = [np.concatenate([resample(rows, rng) for rows in self.members]) for _ in range(self.draws)]
         return [(self.learn(self.scores[rows], self.codes[rows]), rows) for rows in drawn]
 
     def _count(self, batch: Array, probabilities: Softmax, rows: Array | slice) -> multiclass.Shares:
@@ -86,7 +88,7 @@ class ManyClasses:
     def _draws(self, batch: Array, rng: np.random.Generator) -> tuple[Array, Array]:
         """The estimate, and a column of draws for each class. A draw of NaN could be anything."""
         fit = self._count(batch, self.softmax, slice(None))
-        draws = np.full((RESAMPLES, len(self.sizes)), np.nan)
+        draws = np.full((self.draws, len(self.sizes)), np.nan)
         for number, (probabilities, rows) in enumerate([] if fit.fell_back else self.resamples):
             with quietly():
                 drawn = self._count(resample(batch, rng), probabilities, rows)

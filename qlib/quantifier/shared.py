@@ -32,6 +32,7 @@ class SharedLabels:
     own_rows: dict[Any, list[int]]  # each group's labelled items
     method: str
     seed: int | None
+    offset: float  # the threshold, if it has been added back to every score
 
     def no_batch(self) -> Batch:
         return Batch(self.labelled.scores[:0], self.labelled.clusters[:0])

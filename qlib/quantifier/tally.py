@@ -80,9 +80,21 @@ class Tally:
     def sizes(self) -> dict[Any, int]:
         return {name: self._size(group) for name, group in self.groups.items()}
 
+    def scores_of(self, name: Any) -> Array:
+        """Of the group's counted rows. A score above 0 is flagged, and one of NaN could be anything."""
+        batch, labelled, _ = self.groups[name]
+        scores = np.concatenate([batch.scores, labelled.scores]) if self.with_labelled else batch.scores
+        return scores - self.shared.offset
+
     @property
     def borrowing(self) -> list[Any]:
         return [name for name, group in self.groups.items() if group.borrows and len(group.batch.scores)]
+
+    @property
+    def lacks_its_groups(self) -> bool:
+        """The labels have groups that would matter, and the batch was given none."""
+        shared = self.shared
+        return self.borrowing == [WHOLE] and len(shared.own_rows) > 1 and shared.method in ("auto", "PPI")
 
     @cached_property
     def poor_fit(self) -> list[Any]:
@@ -92,9 +104,9 @@ class Tally:
         unlike = []
         for name, (batch, labelled, borrows) in self.groups.items():
             scores = batch.scored().scores
-            if len(scores) and (borrows or self.sampling == "by class"):
-                if (self.shared.labelled if borrows else labelled).check_fit(scores).rings:
-                    unlike.append(name)
+            rests_on_it = len(scores) > 0 and (borrows or self.sampling == "by class")
+            if rests_on_it and (self.shared.labelled if borrows else labelled).check_fit(scores).rings:
+                unlike.append(name)
         return unlike
 
     def by_group(self, level: float = 0.95) -> dict[Any, Range]:
@@ -118,6 +130,8 @@ class Tally:
 
     def total(self, level: float = 0.95) -> Range:
         """The groups, weighted by their sizes. Those that borrow the same labels are counted as one."""
+        if self.lacks_its_groups:
+            return self._whatever_the_groups(level)
         borrowing = self.borrowing if len(self.borrowing) > 1 and not self._has_no_estimate(None) else []
         alone = [name for name in self.groups if name not in borrowing]
         counts = [self._count_of(name, level) for name in alone]
@@ -135,6 +149,18 @@ class Tally:
         filled = np.where(estimates.mask, typical, estimates.data)
         return _weighted_sum([c._replace(estimates=e) for c, e in zip(counts, filled, strict=True)], weights)
 
+    def _whatever_the_groups(self, level: float) -> Range:
+        """Any one group may make up most of the batch, so the interval spans what each one's labels say."""
+        estimate, low, high = self.weighted({WHOLE: 1}, level)
+        sampling = "by score" if self.sampling == "random" else self.sampling  # random for that group alone
+        for rows in self.shared.own_rows.values():
+            labelled = self.shared.labelled.take(rows)
+            if not default.must_borrow(labelled, sampling, self.shared):
+                count = self.picked(sampling)._count(Group(self.batches[WHOLE], labelled, False), level)
+                _, its_low, its_high = _weighted_sum([count], np.ones(1))
+                low, high = np.minimum(low, its_low), np.maximum(high, its_high)
+        return _plain(np.column_stack([estimate, low, high]))
+
     def estimate(self) -> Any:
         """The total's estimate. Where it needs no bootstrap, it is spared one."""
         if self.borrowing != [WHOLE] or self.with_labelled:
@@ -147,7 +173,9 @@ class Tally:
         sentences = wording.how(shared.method, self.sampling, self.borrowing, len(self.groups))
         if any(np.isnan(group.batch.scores).any() for group in self.groups.values()):
             sentences.append("Rows with a verdict that too few labelled rows have could be anything.")
-        has_a_choice = WHOLE in self.groups and not shared.own_rows or len(self.borrowing) < len(self.groups)
+        has_a_choice = len(self.borrowing) < len(self.groups) or (
+            WHOLE in self.groups and not shared.own_rows
+        )
         if compare and shared.method == "auto" and self.sampling is None and has_a_choice:
             with quietly():
                 answers = {sampling: self.picked(sampling).total() for sampling in SAMPLINGS}

@@ -57,6 +57,6 @@ def _in_words(found: Range, names: list[Any]) -> str:
 def side_by_side(answers: dict[str, Range], names: list[Any]) -> str:
     each = [f"{SAMPLINGS[sampling]}, {_in_words(found, names)}" for sampling, found in answers.items()]
     return (
-        f"If they were picked from these items {'; if '.join(each)}. "
+        f"If the labelled rows were picked from these items {'; if '.join(each)}. "
         "Saying which narrows the interval: sampling='random', 'by class' or 'by score'."
     )

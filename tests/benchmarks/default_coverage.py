@@ -1,4 +1,4 @@
-"""How often the default's 95% intervals hold, however the labels were picked; with clusters; and with more classes.
+"""How often the default's 95% intervals hold: by how labels were picked, with clusters, with more classes.
 
 python tests/benchmarks/default_coverage.py [--trials 200] [--first-seed 0]
 """
@@ -57,16 +57,14 @@ def one_file(rng, **cell):
 
 
 def cell_coverage(cell, seeds):
-    """The share of intervals that hold and their mean width, each with nothing said and with the truth said."""
+    """The share of intervals that hold and their mean width: with nothing said, and with the truth said."""
     with quietly():
         truth, _, low, high = np.transpose([one_file(np.random.default_rng(seed), **cell) for seed in seeds])
     return np.mean((low <= truth) & (truth <= high), axis=1), np.mean(high - low, axis=1)
 
 
 def print_worst_cells(seeds):
-    print(
-        "| picked | nothing said: worst cell / mean width | the truth said | the worst cell |\n|---|---|---|---|"
-    )
+    print("| picked | nothing said | the truth said | the worst cell |\n|---|---|---|---|")
     for picking in PICKINGS:
         cells = [cell for cell in CELLS if cell["picking"] == picking]
         held, widths = np.swapaxes([cell_coverage(cell, seeds) for cell in cells], 0, 1)

@@ -268,8 +268,45 @@ def test_sound_scores_get_no_warning():
 def test_scores_that_run_backwards_get_a_warning(name):
     s, y = sample()
     for scores, labels in [(-s, y), (s, ~y), (np.r_[-s, 1e6], np.r_[y, True]), ([5, 4, 3, 2], [0, 0, 1, 1])]:
-        with pytest.warns(EstimateWarning, match="run backwards"):
+        with pytest.warns(EstimateWarning) as caught:
             calibrate.METHODS[name](scores, labels)
+        assert "run backwards" in str(caught[-1].message)
+
+
+@pytest.mark.parametrize("name", [name for name in calibrate.METHODS if name != "isotonic"])
+@pytest.mark.parametrize("wild", [5e12, 999, -999])
+@pytest.mark.parametrize("label", [True, False])
+def test_one_wild_score_is_named_and_leaves_the_curve_standing(name, wild, label):
+    rng = np.random.default_rng(0)
+    y = rng.random(400) < 0.5
+    scores = rng.normal(np.where(y, 1.5, -1.5))
+    with pytest.warns(EstimateWarning, match="position 400"):
+        curve = calibrate.METHODS[name](np.r_[scores, wild], np.r_[y, label])
+    low, high = curve([-1.5, 1.5])
+    assert low < 0.1 and high > 0.9
+
+
+def test_the_laplace_never_turns_back_in_a_tail():
+    far = np.linspace(-100, 100, 2001)
+    for seed in range(100):
+        rng = np.random.default_rng(seed)
+        y = np.arange(60) < 30
+        curve = calibrate.asymmetric_laplace(rng.normal(np.where(y, 1.5, -1.5)), y)(far)
+        assert curve[0] < 0.5 < curve[-1] and np.diff(curve).min() > -1e-12
+
+
+@pytest.mark.parametrize("kind", [np.uint8, np.int16, np.int32, np.int64])
+def test_wilsons_interval_does_not_overflow(kind):
+    count = min(np.iinfo(kind).max, 10**10)
+    found = metrics.wilson_interval(np.array([count // 2], kind), np.array([count], kind))
+    assert np.ptp(found) == approx(1.96 / np.sqrt(count), rel=0.02)
+
+
+@pytest.mark.parametrize(("stray", "cause"), [(None, "2 is missing"), ([0, 1], "2 is a collection")])
+def test_a_label_that_is_no_single_value_is_named(stray, cause):
+    for use in (calibrate.sigmoid, metrics.mse):
+        with pytest.raises(ValueError, match=cause):
+            use([0.1, 0.5, 0.9], [0, 1, stray])
 
 
 @pytest.mark.parametrize("bins", [3, 7, 10, 20, 49, 100, 1000])

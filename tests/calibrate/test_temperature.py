@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 from scipy.optimize import minimize_scalar
@@ -62,7 +63,11 @@ def test_useless_logits_give_even_probabilities(scale):
 @pytest.mark.parametrize(
     ("logits", "labels", "cause"),
     [
-        *[([[2, 0], [0, 3]], [0, stray], "column numbers") for stray in (2, -1, 0.5, "1", None, np.nan)],
+        *[([[2, 0], [0, 3]], [0, stray], "column numbers") for stray in (2, -1, 0.5, "1")],
+        *[([[2, 0], [0, 3]], [0, gap], "1 is missing") for gap in (None, np.nan, pd.NA)],
+        ([[0.33, 0.33, 0.33], [0.1, 0.1, 0.9]], [0, 1], "probabilities"),
+        ([[33.3, 33.3, 33.3], [5, 5, 90]], [0, 1], "probabilities"),
+        ([[2, 0], [0, 3], [1, 0], [5e12, 0]], [0, 1, 1, 1], "row 3"),
         ([[2, 0], [0, 3]], [[1, 0], [0, 1]], "Expected 2 labels"),
         ([2, -3], [1, 0], "use `sigmoid`"),
         ([[2, np.nan], [0, 3]], [0, 1], "NaN"),
