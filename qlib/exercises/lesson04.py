@@ -28,7 +28,7 @@ prediction(
     ),
     choices={
         "MM alone": "The classifier's threshold misses most positives, but MM fits the scores without it.",
-        "MM and AC": "The classifier flags so little that AC divides by a tiny gap, or by none at all.",
+        "MM and AC": "The classifier flags so little that TPR - FPR is tiny or zero, and AC divides by it.",
         "All three": "CC misses most of the positives here, so it is about 40 points off.",
     },
     right=1,

@@ -8,15 +8,15 @@ from qlib.exercises.inputs import Array, adjust
 prediction(
     "more-data",
     ask=(
-        "With 20 labelled positives and a batch of 200, your error bar is 30 points wide. Unlabelled "
+        "With 20 labelled positives and a batch of 200, your error bar is 38 points wide. Unlabelled "
         "documents are free, so you take 16 times as many. About how wide is it now?"
     ),
     choices={
         "2 points": "Even in a plain survey, 16 times the people only cut the bar to a quarter.",
-        "8 points": (
+        "About 10 points": (
             "Only the batch's own noise falls to a quarter. What the 20 positives left unknown stays unknown."
         ),
-        "20 points": "The batch's noise fades, and the noise from the 20 training positives remains.",
+        "Over 30 points": "The batch's noise fades, and the noise from the 20 labelled positives remains.",
     },
     right=3,
 )

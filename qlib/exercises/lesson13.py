@@ -19,7 +19,7 @@ prediction(
 
 @exercise(
     lambda rng: (some_scores(rng, rng.choice([0, 5000])), int(rng.integers(2, 6))),
-    ["Subtract logits.max() first: the gaps stay the same.", "Divide by T, take np.exp, divide by the sum."],
+    ["Subtract logits.max() first: the differences stay.", "Divide by T, take np.exp, divide by the sum."],
     {
         "You left out the temperature.": lambda z, T: softened(z, 1),
         "Divide the logits by T: a high temperature makes it less sure.": lambda z, T: softened(z, 1 / T),

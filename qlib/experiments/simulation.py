@@ -1,5 +1,7 @@
 """Experiments that need no classifier: chance alone, at given rates."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.random import Generator
 from scipy.special import gammaln, xlog1py, xlogy
@@ -8,18 +10,26 @@ from qlib._checks.arrays import Array
 from qlib.quantify.counting import adjust, expected_flagged
 
 
+def redraw_counts(
+    shares: Sequence[float], sizes: Sequence[int], rng: Generator, times: int
+) -> dict[str, Array]:
+    """CC and AC, when the share flagged, TPR and FPR are each measured afresh on samples of these sizes.
+
+    Given the shares that one study measured, this is its bootstrap: resampled flags are binomial.
+    """
+    flagged, tpr, fpr = (rng.binomial(n, share, times) / n for share, n in zip(shares, sizes, strict=True))
+    usable = tpr != fpr  # the other studies keep their raw count, as `adjusted_count` does
+    adjusted = flagged.copy()
+    adjusted[usable] = adjust(flagged[usable], tpr[usable], fpr[usable]).clip(0, 1)
+    return {"CC": flagged, "AC": adjusted}
+
+
 def repeat_study(
     tpr: float, fpr: float, labels: int, prevalence: float, rng: Generator, times: int = 2000, size: int = 400
 ) -> dict[str, Array]:
     """CC and AC in many studies, each measuring its rates on `labels` items a class and counting `size`."""
     chance_of_a_flag = np.clip(expected_flagged(prevalence, tpr, fpr), 0, 1)
-    flagged = rng.binomial(size, chance_of_a_flag, times) / size
-    seen_tpr = rng.binomial(labels, tpr, times) / labels
-    seen_fpr = rng.binomial(labels, fpr, times) / labels
-    usable = seen_tpr != seen_fpr  # the other studies keep their raw count, as `adjusted_count` does
-    adjusted = flagged.copy()
-    adjusted[usable] = adjust(flagged[usable], seen_tpr[usable], seen_fpr[usable]).clip(0, 1)
-    return {"CC": flagged, "AC": adjusted}
+    return redraw_counts([chance_of_a_flag, tpr, fpr], [size, labels, labels], rng, times)
 
 
 def hand_count_error(labels: Array, prevalence: float) -> Array:

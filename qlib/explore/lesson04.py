@@ -21,16 +21,10 @@ FLOORS = {"absolute error": min(POINTS), "cross-entropy": min(BITS)}
 SCALES = {
     "absolute error": Scale("points off (log scale)", 0.0025, 1.2, ticks=POINTS, log=True),
     "cross-entropy": Scale("bits (log scale)", 0.0007, 20, ticks=BITS, log=True),
+    "error": Scale.points("estimate − truth", -100, 100, (-50, -10, 0, 10, 50), log=True),
     "estimate": Scale.percent("estimate"),
 }
 MM_TRAINING_SETS = [(10, 100), (50, 200), (100, 500), (200, 1000)]  # as (P, N)
-
-
-def _signed_scale(errors: list[Array]) -> Scale:
-    """An axis that holds the errors at every P and N."""
-    low = 20 * int(np.floor(5 * min(np.min(errors), 0)))
-    high = 20 * int(np.ceil(5 * max(np.max(errors), 0)))
-    return Scale.points("estimate − truth", low - 3, high + 3, range(low, high + 1, 20))
 
 
 def _in_words(value: float, measure: str) -> str:
@@ -66,7 +60,7 @@ def forman_results(results: Results | None = None) -> Panel:
         by_P = {method: found.mean(axis=-1) for method, found in at_N.items()}
         by_prevalence = {method: found[:, grid.Ps.index(P)] for method, found in at_N.items()}
 
-        y = SCALES.get(measure) or _signed_scale(list(values.values()))
+        y = SCALES[measure]
         floor = FLOORS.get(measure, -np.inf)
         frame(left, "Over all prevalences", positives, y)
         frame(right, "At the chosen P", Scale.percent("true prevalence", 1.15), y)

@@ -8,60 +8,60 @@ from qlib.data.corpora import Task, load_task
 from qlib.experiments.busy import slow
 from qlib.experiments.sampling import Scores, set_aside, split, train
 from qlib.experiments.shift import LOOK_ALIKES, changed_batch, with_look_alikes
+from qlib.experiments.simulation import redraw_counts
 from qlib.explore import Panel, Reading, Scale, controls, frame, label, live, marks
 from qlib.explore.common import as_task, excerpt, task_choice
 from qlib.explore.plots.counting import pp_plot, truth_line
 from qlib.explore.plots.methods import look
 from qlib.panels.style import GREEN, GREY, INK, POSITIVE, RED
-from qlib.quantify import check_fit, interval_each, median_sweep
-from qlib.quantify.bootstrap import resampler
+from qlib.quantify import adjusted_count, check_fit, flagged_share
 
 TRUTH = 0.4
 TASKS = ("subjectivity", "acq", "earn")
-NEGATIVES = 500
 STUDIES = 40
 MOST_RESAMPLES = 200
-COLOUR = look("MS")[0]
+COLOUR = look("AC")[0]
 LOOK_ALIKE_SHARES = np.linspace(0, 1, 21)
 ONE_LINE = 105  # characters of a quoted document
 
 
-def _trained(task: Task, P: int, sample: int) -> Scores:
-    _, most_N = set_aside(task)
-    return train(task, P, min(NEGATIVES, most_N), sample, "ridge")
+def _trained(task: Task, sample: int = 0) -> Scores:
+    each = min(set_aside(task))
+    return train(task, each, each, sample)
 
 
-@slow(keep=16)
-def _studies(P: int, sample: int) -> tuple[Array, Array]:
-    """Each study's estimate, and its bootstrap draws. All share a classifier, and label their own items."""
-    scores = _trained(load_task("subjectivity"), 20, 0)
-    estimates, draws = [], []
-    for study in range(STUDIES):
-        rng = np.random.default_rng([sample, study])
-        in_batch = rng.binomial(200, TRUTH)
-        negatives = rng.choice(scores.test_negatives, NEGATIVES + 200 - in_batch)
-        positives = rng.choice(scores.test_positives, in_batch + P)
-        batch = np.concatenate([positives[:in_batch], negatives[NEGATIVES:]])
-        labelled = positives[in_batch:], negatives[:NEGATIVES]
-        with quietly():
-            estimates.append(median_sweep(batch, *labelled).prevalence)
-        draws.append(resampler(median_sweep, *labelled, study, MOST_RESAMPLES)(batch, rng).clip(0, 1))
-    return np.array(estimates), np.array(draws)
+def with_interval(batch: Array, positives: Array, negatives: Array, level: float = 0.95) -> Array:
+    """Adjusted Count, and the two ends of its plain bootstrap interval."""
+    samples = batch, positives, negatives
+    shares, sizes = [flagged_share(one) for one in samples], [len(one) for one in samples]
+    draws = redraw_counts(shares, sizes, np.random.default_rng(0), times=1000)["AC"]
+    with quietly():  # a doubt about one batch would be shown beside all the others
+        estimate = adjusted_count(*samples).prevalence
+    return np.append(estimate, np.quantile(draws, [(1 - level) / 2, (1 + level) / 2]))
+
+
+def one_study(P: int, seed: list[int]) -> tuple[Array, Array, Array]:
+    """A batch of 200, P labelled positives and 200 labelled negatives, all drawn from the population."""
+    scores, rng = _trained(load_task("subjectivity")), np.random.default_rng(seed)
+    in_batch = rng.binomial(200, TRUTH)
+    negatives = rng.choice(scores.test_negatives, 400 - in_batch)
+    positives = rng.choice(scores.test_positives, in_batch + P)
+    return np.concatenate([positives[:in_batch], negatives[200:]]), positives[in_batch:], negatives[:200]
 
 
 def many_intervals() -> Panel:
-    """Forty studies of one stream, each with its plain bootstrap interval. Most hold the truth."""
+    """Forty studies of one population, each with its plain bootstrap interval. Most hold the truth."""
 
     def draw(ax: Axes, level: float, P: int, sample: int) -> str:
-        estimates, draws = _studies(P, sample)
-        low, high = np.nanquantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=1)
+        found = [with_interval(*one_study(P, [sample, study]), level) for study in range(STUDIES)]
+        estimates, low, high = np.transpose(found)
         held = (low <= TRUTH) & (high >= TRUTH)
         studies = np.arange(1, STUDIES + 1)
         frame(ax, "One interval from each study", Scale("study", 0, STUDIES + 4), Scale.percent("opinions"))
         for name, shown, colour, marker in [("holds", held, COLOUR, "o"), ("misses", ~held, RED, "X")]:
             marks.segments(ax, studies[shown], [low[shown], high[shown]], colour, 3, gid=name)
             marks.dots(ax, studies[shown], estimates[shown], colour, marker, 8)
-        label(ax, 0, 1, "✖ misses the truth", RED, "left top", relative=True)
+        label(ax, 1, 0, "✖ misses the truth", RED, "right bottom", relative=True)
         truth_line(ax, TRUTH)
         return (
             f"{held.sum()} of these {STUDIES} intervals hold the true {TRUTH:.0%}. "
@@ -77,15 +77,15 @@ def many_intervals() -> Panel:
 @slow(keep=1)
 def _resampled(task: Task) -> tuple[Array, Array]:
     """The lesson's own loop: each resample's estimate, and how often it drew each training positive."""
-    scores = _trained(task, 20, 0)
-    samples = scores.batch(TRUTH, 200).scores, scores.positives, scores.negatives
+    scores = _trained(task)
+    samples = scores.batch(TRUTH, 200).scores, scores.positives[:20], scores.negatives
     rng = np.random.default_rng(0)
     estimates, times_drawn = [], []
     for _ in range(MOST_RESAMPLES):
         picks = [rng.choice(len(sample), len(sample)) for sample in samples]
         resampled = [sample[pick] for sample, pick in zip(samples, picks, strict=True)]
-        estimates.append(median_sweep(*resampled).prevalence)
-        times_drawn.append(np.bincount(picks[1], minlength=len(scores.positives)))
+        estimates.append(adjusted_count(*resampled).prevalence)
+        times_drawn.append(np.bincount(picks[1], minlength=20))
     return np.array(estimates), np.array(times_drawn)
 
 
@@ -102,9 +102,9 @@ def _draw_cards(ax: Axes, times_drawn: Array) -> None:
 
 
 def _draw_pile(ax: Axes, estimates: Array) -> None:
-    across = Scale("estimate", 0, 0.5, "{x:.0%}", (0, 0.1, 0.2, 0.3, 0.4, 0.5))
+    across = Scale("estimate", 0, 1, "{x:.0%}")
     frame(ax, "The estimates so far", across, Scale("resamples", 0, 48))
-    counts, edges = np.histogram(estimates, np.linspace(0, 0.5, 21))
+    counts, edges = np.histogram(estimates, np.linspace(0, 1, 41))
     marks.bars(ax, edges, counts, COLOUR, 0.6, gid="estimates")
     marks.dots(ax, estimates[-1], 2, INK, "v", 10, gid="latest")
     label(ax, estimates[-1], 3, "this one", INK, "center bottom")
@@ -116,8 +116,8 @@ def _draw_pile(ax: Axes, estimates: Array) -> None:
 def bootstrap() -> Panel:
     """Resample the labelled sentences and the batch, estimate again, and watch the estimates pile up."""
     task = load_task("subjectivity")
-    lowest_first = np.argsort(_trained(task, 20, 0).positives)
-    training_rows, _, _ = split(task, 20, NEGATIVES, 0)
+    lowest_first = np.argsort(_trained(task).positives[:20])
+    training_rows, _, _ = split(task, 20, 20, 0)
     texts = np.asarray(task.texts)[training_rows[lowest_first]]
 
     def draw(cards: Axes, pile: Axes, redraws: int) -> Reading:
@@ -143,32 +143,26 @@ def bootstrap() -> Panel:
 
 def _batch_sizes(task: Task) -> tuple[int, ...]:
     """Up to eight sizes, each double the last, up to 3,200 or the most that the task can fill."""
-    most_P, _ = set_aside(task)
-    largest = min(3200, _trained(task, min(20, most_P), 0).largest_size(TRUTH))
+    largest = min(3200, _trained(task).largest_size(TRUTH))
     largest -= largest % 5  # so that the batch is exactly 40% positive
     halved = {5 * (largest // 5 // 2**times) for times in range(8)}
     return tuple(sorted(halved - {0}))
 
 
-@slow(keep=64)
-def _intervals_by_size(task: Task, P: int, sample: int, sizes: tuple[int, ...]) -> Array:
-    scores = _trained(task, P, sample)
-    batches = [scores.batch(TRUTH, size).scores for size in sizes]
-    with quietly():  # a doubt about one batch would be shown beside all the others
-        return interval_each("MS", batches, scores.positives, scores.negatives)
-
-
 def error_bars(task: str | Task = "subjectivity") -> Panel:
-    """Median Sweep's 95% interval, as the batch and the training set grow."""
+    """Adjusted Count's 95% interval, as the batch and the labels grow. The classifier stays the same."""
     sizes = _batch_sizes(as_task(task))
-    most_P, _ = set_aside(as_task(task))
+    most_P = min(set_aside(as_task(task)))
     Ps = [P for P in (10, 20, 50, 100) if most_P > P] + [most_P]
     ticks = sizes[::2] if len(sizes) > 4 else sizes
     across = Scale("documents in the batch", 0.7 * sizes[0], 2.5 * sizes[-1], "{x:,.0f}", ticks, log=True)
 
     def draw(left: Axes, right: Axes, size: int, P: int, task: str | Task, sample: int) -> str:
-        shown = np.array([one for one in sizes if one <= size])
-        estimate, low, high = _intervals_by_size(as_task(task), P, sample, sizes)[: len(shown)].T
+        scores, shown = _trained(as_task(task), sample), sizes[: sizes.index(size) + 1]
+        labelled = scores.positives[:P], scores.negatives
+        estimate, low, high = np.transpose(
+            [with_interval(scores.batch(TRUTH, n).scores, *labelled) for n in shown]
+        )
         frame(left, "Estimate and 95% interval", across, Scale.percent("prevalence"))
         truth_line(left, TRUTH)
         marks.segments(left, shown, [low, high], COLOUR, 4, gid="intervals")
@@ -177,7 +171,7 @@ def error_bars(task: str | Task = "subjectivity") -> Panel:
         right.plot(shown, 100 * (high - low), color=COLOUR, linewidth=2.5, marker="o", gid="widths")
         label(right, size, 100 * (high - low)[-1], f"{100 * (high - low)[-1]:.0f}", COLOUR, "left bottom")
         return (
-            f"From {P} training positives and a batch of {size:,}: {estimate[-1]:.0%}, "
+            f"From {P} labelled positives and a batch of {size:,}: {estimate[-1]:.0%}, "
             f"with an interval from {low[-1]:.0%} to {high[-1]:.0%}. The truth is {TRUTH:.0%}."
         )
 
@@ -185,7 +179,7 @@ def error_bars(task: str | Task = "subjectivity") -> Panel:
         draw,
         widths=(1, 1),
         size=controls.steps("Batch size", sizes[(len(sizes) - 1) // 2], sizes),
-        P=controls.steps("Training P", min(20, most_P), Ps),
+        P=controls.steps("Positives labelled", min(20, most_P), Ps),
         task=task_choice(task, TASKS),
         sample=controls.Counter("New sample"),
     )
@@ -197,7 +191,7 @@ def _intervals_by_change(topic: str, prevalence: float) -> Array:
     """A row of (estimate, low, high) for each of the `LOOK_ALIKE_SHARES`."""
     scores, _ = changed_batch(topic, prevalence, 0)
     batches = [changed_batch(topic, prevalence, changed)[1].scores for changed in LOOK_ALIKE_SHARES]
-    return interval_each("MS", batches, scores.positives, scores.negatives)
+    return np.array([with_interval(batch, scores.positives, scores.negatives) for batch in batches])
 
 
 def _draw_drifting_interval(ax: Axes, rows: Array, now: int, truth: float) -> None:
@@ -221,9 +215,9 @@ def _headline_of_each_kind(topic: str) -> str:
 
 
 def changed_negatives() -> Panel:
-    """Swap the negatives for look-alikes: the interval leaves the truth, and a poor fit raises the alarm."""
+    """Swap the negatives for look-alikes: the interval leaves the truth, and the fit may fail its test."""
 
-    def draw(drift: Axes, pp: Axes, alarm: Axes, topic: str, changed: float, prevalence: float) -> Reading:
+    def draw(drift: Axes, pp: Axes, test: Axes, topic: str, changed: float, prevalence: float) -> Reading:
         now = int(np.argmin(abs(LOOK_ALIKE_SHARES - changed)))
         scores, batch = changed_batch(topic, prevalence, LOOK_ALIKE_SHARES[now])
         rows = _intervals_by_change(topic, prevalence)
@@ -231,13 +225,17 @@ def changed_negatives() -> Panel:
 
         _draw_drifting_interval(drift, rows, now, batch.prevalence)
         pp_plot(pp, fit.mixture.mixture_cdf, fit.mixture.batch_cdf)
-        frame(alarm, "Alarm", Scale("", -1, 1, ticks=()), Scale("leftover PP-Area", 0, 0.16, ticks=(0, 0.1)))
-        marks.bars(alarm, [-0.8, -0.2], [fit.leftover], RED if fit.rings else GREEN, gid="leftover")
-        marks.rule(alarm, y=fit.limit, colour=INK).set_gid("limit")
-        label(alarm, 1, fit.limit, "chance", INK, "right bottom")
+        frame(
+            test, "The test", Scale("", -1, 1, ticks=()), Scale("leftover PP-Area", 0, 0.16, ticks=(0, 0.1))
+        )
+        marks.bars(test, [-0.8, -0.2], [fit.leftover], RED if fit.rings else GREEN, gid="leftover")
+        marks.rule(test, y=fit.limit, colour=INK).set_gid("limit")
+        label(test, 1, fit.limit, "chance", INK, "right bottom")
 
         estimate, low, high = rows[now]
-        verdict = "more than chance explains: the alarm rings" if fit.rings else "within chance: no alarm"
+        verdict = (
+            "more than chance explains: the test fails" if fit.rings else "within chance: the test passes"
+        )
         sentence = (
             f"The truth is {batch.prevalence:.0%}, and the estimate is {estimate:.0%} ({low:.0%} to "
             f"{high:.0%}). The best mixture leaves an area of {fit.leftover:.3f}, {verdict}."

@@ -51,7 +51,11 @@ def frame(ax: Axes, title: str, x: Scale, y: Scale, square: bool = False) -> Non
     ax.set(box_aspect=1 if square else None, anchor="W")
     ax.apply_aspect()  # now, since labels are placed before anything is painted
     ax.set_title(title, size=TEXT + 0.5, color=INK, loc="left", weight="bold", parse_math=False)
-    ax.set(xscale="log" if x.log else "linear", yscale="log" if y.log else "linear")
+    for set_scale, scale in [(ax.set_xscale, x), (ax.set_yscale, y)]:
+        if scale.log and scale.low < 0:  # even near 0, and logarithmic far out on both sides
+            set_scale("asinh", linear_width=0.03)
+        else:
+            set_scale("log" if scale.log else "linear")
     ax.set(xlim=(x.low, x.high), ylim=(y.low, y.high))
     for axis, scale, side in [(ax.xaxis, x, "bottom"), (ax.yaxis, y, "left")]:
         axis.set_label_text(scale.name, size=TEXT, color=INK, parse_math=False)

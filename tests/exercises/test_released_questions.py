@@ -15,7 +15,7 @@ RELEASES = {"0.2.0": "57c2f13", "0.3.0": "9d00f83"}
 REWORDED = {
     "0.2.0": {"by-product", "corn", "drift", "independent", "more-data", "overlapping-intervals"}
     | {"rare-topics", "small-gap"},
-    "0.3.0": set(),
+    "0.3.0": {"more-data"},
 }
 
 

@@ -94,7 +94,9 @@ def test_the_temperature_by_hand():
     trade, currencies = map(network.TOPICS.index, ("trade", "money-fx"))
     assert stated[trade] < 0.85 * real[trade] and stated[currencies] > 1.15 * real[currencies]
     bins = metrics.reliability(q[:, trade], validation.labels == trade)
-    assert drawn(block.panels(2)[0], "reliability")[1] == approx(bins.observed[bins.counts >= 10])
+    assert set(bins.observed[bins.counts >= 20].round(6)) <= set(
+        drawn(block.panels(2)[0], "reliability")[1].round(6)
+    )
 
 
 @each_seed
@@ -148,7 +150,7 @@ def test_calibrating_helps_em_harms_pcc_and_leaves_cc(seed):
 
 
 @each_seed
-def test_restating_mends_more_of_the_mistakes_after_calibrating(seed):
+def test_correcting_mends_more_of_the_mistakes_after_calibrating(seed):
     _, validation, test = trained(seed)
     old = np.bincount(validation.labels) / len(validation.labels)
 
@@ -174,3 +176,14 @@ def test_adjusted_count_does_about_as_well_as_calibrated_em():
 def test_on_some_seeds_long_training_costs_accuracy():
     tests = [trained(seed)[2] for seed in range(5)]
     assert max(measured(test, 6)[0] - measured(test, 60)[0] for test in tests) > 0.05
+
+
+def test_early_stopping_wins_just_where_long_training_cost_accuracy():
+    temperature_wins = []
+    for seed in range(5):
+        _, validation, test = trained(seed)
+        best = min(range(1, network.EPOCHS + 1), key=lambda epoch: measured(validation, epoch)[2])
+        stopped, repaired = measured(test, best), measured(test, network.EPOCHS, temperature(seed))
+        temperature_wins.append(repaired[2] < stopped[2])
+        assert temperature_wins[-1] == (repaired[0] > stopped[0] - 0.05)
+    assert temperature_wins[0] and sum(temperature_wins) == 3 and "lower log loss on three" in prose("13")

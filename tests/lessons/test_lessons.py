@@ -46,7 +46,7 @@ def test_the_course_is_fourteen_lessons():
 @each_notebook
 def test_it_runs_without_warnings_and_says_what_is_stored(path, tmp_path):
     stored, notebook = nbformat.read(path, 4), nbformat.read(path, 4)
-    notebook.cells.append(nbformat.v4.new_code_cell(PANELS_ARE_WELL))
+    notebook.cells.append(nbformat.v4.new_code_cell("" if path.stem == "recipe" else PANELS_ARE_WELL))
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     for old, new in zip(stored.cells, notebook.cells[:-1], strict=True):
         if old.cell_type == "code":
@@ -60,7 +60,7 @@ def test_it_runs_without_warnings_and_says_what_is_stored(path, tmp_path):
 def test_it_is_stored_to_read_well_without_a_kernel(path):
     text, notebook = path.read_text(encoding="utf-8"), nbformat.read(path, 4)
     assert path.stat().st_size < 500_000
-    assert text.count("A still picture") == 1
+    assert text.count("A still picture") == (path.stem != "recipe")
     assert "widget-view" not in text and "widgets" not in notebook.metadata and "iopub" not in text
     for cell in notebook.cells:
         if cell.source.startswith("explore."):

@@ -54,9 +54,8 @@ def reliability_diagram(ax: Axes, title: str, bins: Reliability, method: str) ->
     faces = np.where(counts < ENOUGH, "white", colour)
     ax.scatter(stated, real, diameters**2, faces, edgecolors=colour, zorder=2.5, clip_on=False, gid="bins")
     # A number on every dot would bury the curve. Those at its two ends give the scale of the rest.
-    above_first = min(real[0] + 0.6, 0.9)
-    marks.line(ax, [stated[0]] * 2, [real[0], above_first], GREY, 1, linestyle=":")
-    label(ax, stated[0], above_first, f"n = {counts[0]:,.0f}", INK, "center bottom", SMALL)
+    marks.line(ax, [stated[0]] * 2, [real[0], 0.9], GREY, 1, linestyle=":")
+    label(ax, stated[0], 0.9, f"n = {counts[0]:,.0f}", INK, "center bottom", SMALL)
     marks.line(ax, [stated[-1], STATED.high], [real[-1]] * 2, GREY, 1, linestyle=":")
     label(ax, 1.02, real[-1], f"n = {counts[-1]:,.0f}", INK, "left center", SMALL, relative=True)
 
