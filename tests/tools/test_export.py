@@ -74,12 +74,13 @@ def assert_terms_lead_to_their_places(site):
         path.name: {tag["id"] for tag in read_page(path).find_all(id=True)} for path in site.glob("*.html")
     }
     glossary, formulas = read_page(site / "glossary.html"), read_page(site / "formulas.html")
-    assert [row.td.text for row in glossary.select("tbody tr") if not row.select("a[href*='#']")] == []
     assert not formulas.find_all(string=re.compile(r"\(\d\d[,)]"))
     assert formulas.select("p a[href^='06-'][href*='#']")
     for link in glossary.select("td a[href*='#']") + formulas.select("p a[href*='#']"):
         name, place = unquote(link["href"]).split("#")
         assert name.startswith(link.text) and place in ids[name]
+    unsaid = [row.td.text for row in glossary.select("tbody tr") if not row.select("a[href*='#']")]
+    assert not unsaid, f"The lessons named for these terms never say them: {'; '.join(unsaid)}"
 
 
 def test_the_course_is_a_book_of_linked_pages_that_need_nothing_else(capsys):
@@ -127,9 +128,9 @@ def test_the_course_is_a_book_of_linked_pages_that_need_nothing_else(capsys):
     terms = [term.text.lower() for term in read_page(site / "glossary.html").select("td:first-child")]
     letters = [re.sub(r"[^a-z]", "", term)[0] for term in terms]
     assert letters == sorted(letters) and "platt scaling" in terms
-    assert_terms_lead_to_their_places(site)
     pictures = read_page(site / "index.html").select(".picture:has(figure) a")
     assert [link["href"][:2] for link in pictures] == ["01", "02", "03", "06"]
+    assert_terms_lead_to_their_places(site)
 
 
 def test_formulas_become_mathml_and_code_and_prices_are_left_alone():
