@@ -107,7 +107,7 @@ def _a_survey(rng: np.random.Generator) -> tuple[Array, Array, Array]:
         "That is the map alone. Correct it by its error on the visited squares.": lambda m, v, f: m.mean(),
         "That is the visits alone, which wastes the map.": lambda m, v, f: f.mean(),
         "Take the overcount away: you have added it.": lambda m, v, f: m.mean() + m[v].mean() - f.mean(),
-        "The map's misses cancel some of its false alarms.": lambda m, v, f: m.mean() - np.mean(m[v] != f),
+        "The map's misses cancel some of its false positives.": lambda m, v, f: m.mean() - np.mean(m[v] != f),
         "Divide the overcount by the number visited.": lambda m, v, f: m.mean() - (m[v].sum() - f.sum()),
     },
 )

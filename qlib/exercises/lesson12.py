@@ -14,7 +14,7 @@ prediction(
     choices={
         "About 13%": "Asked this way, it misses most opinions. Each wording makes mistakes of its own.",
         "About 30%": "It is the plainer question to us, but this model does much worse with it.",
-        "About 39% again": "Over many verdicts luck averages out, but a wording's leaning does not.",
+        "About 39% again": "Over many verdicts luck averages out, but a wording's bias does not.",
         "About 60%": "It moves even further, but downward. Only measuring could have told you which way.",
     },
     right=1,
@@ -27,7 +27,7 @@ prediction(
         "has the word “film” or “movie”, which A never uses. One judge grades both. What does it find?"
     ),
     choices={
-        "B wins by about 10 points": "Even a fair judge shrinks a gap: it multiplies it by its TPR − FPR.",
+        "B wins by about 10 points": "Even a fair judge shrinks a lead: it multiplies it by its TPR − FPR.",
         "B wins by a little less": "It would, if it had the same TPR and FPR on both. A style changes them.",
         "A wins": "This judge takes more of such sentences for opinions, and that outweighs B's real lead.",
     },
@@ -49,7 +49,7 @@ def _two_chatbots(rng: np.random.Generator) -> tuple[float, float, int, int, int
         "Correct the new chatbot by its own overcount, and then subtract the old share from the new.",
     ],
     {
-        "That is the judge's gap. Correct each share first.": lambda old, new, *checks: new - old,
+        "That is the judge's own gain. Correct each share first.": lambda old, new, *checks: new - old,
         "Take each overcount away: you have added it.": lambda a, b, n, x, y: real_gain(a, b, n, -x, -y),
         "Divide the extras by the number checked.": lambda a, b, n, x, y: real_gain(a, b, 1, x, y),
         "The judge overcounts the old chatbot too.": lambda a, b, n, x, y: real_gain(a, b, n, 0, y),

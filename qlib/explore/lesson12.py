@@ -137,11 +137,11 @@ def two_systems() -> Panel:
     def draw(ax: Axes, share_of_b: float, labels: int, says_film: bool, sample: int) -> str:
         found = judging.b_minus_a(share_of_b, labels, says_film, sample)
         truth = share_of_b - judging.TODAY
-        gap = Scale.points("B's share of opinions minus A's", -46, 52, (-40, -20, 0, 20, 40))
-        _interval_rows(ax, "The difference, with 95% intervals", gap, found, truth)
+        lead = Scale.points("B's share of opinions minus A's", -46, 52, (-40, -20, 0, 20, 40))
+        _interval_rows(ax, "The difference, with 95% intervals", lead, found, truth)
         marks.rule(ax, 0, dashes="-")
-        label(ax, gap.low, -0.8, "◀ B is better", INK, "left top")
-        label(ax, gap.high, -0.8, "A is better ▶", INK, "right top")
+        label(ax, lead.low, -0.8, "◀ B is better", INK, "left top")
+        label(ax, lead.high, -0.8, "A is better ▶", INK, "right top")
         sentences = [f"The true difference is {_signed(truth)} points."]
         for method, (change, low, high) in found.items():
             sentences.append(f"{NAMES[method]}: {_signed(change)}, {_finding(low, high)}.")

@@ -31,7 +31,10 @@ class Column(NamedTuple):
 
 
 def _meanings(cells: Array) -> list[str]:
-    return [meaning(cell) for cell in cells.tolist()]
+    if cells.dtype == object:
+        return [meaning(cell) for cell in cells.tolist()]
+    kinds, place = np.unique(cells, return_inverse=True)  # each verdict is read once
+    return np.array([meaning(kind) for kind in kinds.tolist()], dtype=object)[place].tolist()
 
 
 def _as_cells(X: Any, one_column: bool = True) -> Array:

@@ -17,6 +17,7 @@ from tqdm import trange
 from qlib import Quantifier, load_task
 from qlib._checks.arrays import quietly
 from qlib.metrics import wilson_interval
+from qlib.quantifier.default import SAMPLINGS
 
 LABELS = 1000
 
@@ -53,14 +54,16 @@ def group_left_out(labels, groups, rng):
 
 
 def one_sample(X, labels, groups, design, rng, methods):
-    """Each method's rows of (truth, estimate, low, high)."""
+    """Each method's rows of (truth, estimate, low, high). A way of picking stands for the default, told so."""
     rows = defaultdict(list)
     for known, counted in design(labels, groups, rng):
         rest = ~known & np.isin(groups, list(counted))
         truths = {group: labels[rest & (groups == group)].mean() for group in counted}
         for method in methods:
             with quietly():
-                model = Quantifier(method=method).fit(X[known], labels[known], groups[known])
+                sampling = method if method in SAMPLINGS else None
+                model = Quantifier(method="auto" if sampling else method)
+                model.fit(X[known], labels[known], groups[known], sampling=sampling)
                 found = model.by_group(X[rest], groups[rest])
             rows[method] += [(truths[group], *found[group]) for group in counted]
         for group in counted if design is at_random else ():
@@ -93,7 +96,7 @@ def main():
     print("| data | labels | method | mean error | coverage | mean width |\n|---|---|---|---|---|---|")
     for data in (reviews, headlines):
         for design in (at_random, class_by_class, group_left_out):
-            methods = ["auto", "NS"] if design is group_left_out else ["auto", "NS", "PPI"]
+            methods = ["auto", "NS", *{at_random: ["random"], class_by_class: ["by class"]}.get(design, [])]
             for method, (error, held, width) in measure(data, design, samples, methods).items():
                 row = data.__name__, design.__name__.replace("_", " "), method
                 print(

@@ -23,8 +23,56 @@ NEW = qlib.read_table(DATA / "example-unlabelled.csv").texts
 
 
 @cache
-def shop(method="auto"):
-    return qlib.Quantifier(method=method, positive="late").fit(KNOWN.texts, KNOWN.labels)
+def shop(sampling=None):
+    return qlib.Quantifier(positive="late").fit(KNOWN.texts, KNOWN.labels, sampling=sampling)
+
+
+def run(*openings):
+    """The names that the cells which begin so define."""
+    namespace = {"np": np, "qlib": qlib, "quantify": quantify, "norm": norm}
+    for cell in cells("10"):
+        if cell.source.startswith(openings):
+            exec(cell.source, namespace)
+    return namespace
+
+
+def test_the_trend_by_hand():
+    estimates, weights = np.array([30, 26, 38, 34, 42]), np.arange(-2, 3)
+    assert f"| {' | '.join(map(str, estimates))} |" in PROSE
+    assert f"| {' | '.join(map(str, weights * estimates))} | 32 |".replace("-", "−") in PROSE
+    assert f"**{np.polyfit(weights, estimates, 1)[0]:.1f} points a month**" in PROSE
+    assert round(np.linalg.norm(np.arange(12) - 5.5)) == 12
+
+
+def test_the_trend_sees_what_single_months_do_not():
+    one_year = run("def one_year")["one_year"]
+
+    def rises(rise, years=20):
+        return sum(trend > reach for *_, trend, reach in (one_year(y, rise) for y in range(1, years + 1)))
+
+    tries = TryIt("10", 1)
+    years = [one_year(year, 20) for year in range(1, 21)]
+    months = sum(np.sum(np.diff(s) > 1.96 * np.hypot(e[1:], e[:-1])) for _, s, e, _, _ in years)
+    tries.says(1, f"above 0 in {rises(20)} of the 20", f"Only {months} of the 220")
+    tries.says(2, f"only {rises(10)} of the 20")
+    flat = [abs(trend) < reach for *_, trend, reach in (one_year(year, 0) for year in range(1, 2001))]
+    tries.says(3, f"holds 0 in {sum(flat[:20])} of the 20")
+    assert np.mean(flat) == pytest.approx(0.95, abs=0.015)
+
+    when, shares, _, trend, reach = years[0]
+    assert trend == pytest.approx(11 * np.polyfit(when, shares, 1)[0])
+    assert round(reach / 1.96) == 5 and rises(15, 1000) / 1000 == pytest.approx(4 / 5, abs=0.06)
+
+
+def test_only_the_random_sample_holds_the_truth():
+    found = run("reviews =")
+    reviews, truth = found["reviews"], found["reviews"].labels.mean()
+    for name, rows in found["picks"].items():
+        low, high = qlib.metrics.wilson_interval(reviews.labels[rows].sum(), 200)
+        assert (low < truth < high) == (name == "drawn by chance")
+    assert set(reviews.groups[:200]) == {"Apex DVD player"}
+    words = np.array([len(text.split()) for text in reviews.texts])
+    assert words[reviews.labels].mean() > words[~reviews.labels].mean() + 1
 
 
 def test_the_panel_of_your_own_stays_in_its_band():
@@ -53,15 +101,13 @@ def test_the_tables_by_hand():
 
 
 def test_intervals_overlap_while_the_rise_is_clear_and_the_cells_agree():
-    namespace = {"np": np, "qlib": qlib, "quantify": quantify}
-    for cell in cells("10"):
-        if cell.source.startswith(("verdicts =", "counter =")):
-            exec(cell.source, namespace)
-    counter, months = namespace["counter"], [namespace["january"], namespace["february"]]
+    namespace = run("complaints =")
+    months = namespace["january"], namespace["february"]
+    labelled = namespace["complaints"], namespace["harmless"]
     assert [np.mean(month) for month in months] == [0.38, 0.44]
-    (low, high), (next_low, next_high) = map(counter.interval, months)
+    (low, high), (next_low, next_high) = (quantify.interval("AC", month, *labelled) for month in months)
     assert high - next_low > max(high - low, next_high - next_low) / 2
-    _, *ends = counter.difference(*months)
+    _, *ends = quantify.difference("AC", *months, *labelled)
     assert ends[0] > 0.03
 
     question = questions()["overlapping-intervals"]
@@ -76,15 +122,13 @@ def test_intervals_overlap_while_the_rise_is_clear_and_the_cells_agree():
 
 
 def test_flat_years_show_changes_until_the_comparisons_are_allowed_for():
-    (cell,) = [cell for cell in cells("10") if cell.source.startswith("def flat_year")]
-    namespace = {"np": np, "norm": norm, "quantify": quantify}
-    exec(cell.source, namespace)
+    namespace = run("def flat_year")
 
     def with_a_change(years, bonferroni):
         said = [namespace["flat_year"](Mock(), year, bonferroni) for year in range(1, years + 1)]
         return sum(": 0 of 11" not in sentence for sentence in said)
 
-    tries = TryIt("10", 1)
+    tries = TryIt("10", 2)
     tries.says(1, f"In {with_a_change(20, False)} of them")
     assert with_a_change(20, True) == 0 and "None of these years" in tries.answers[1]
     assert with_a_change(2000, False) / 2000 == pytest.approx(1 - 0.95**11, abs=0.06)
@@ -93,32 +137,30 @@ def test_flat_years_show_changes_until_the_comparisons_are_allowed_for():
 
 
 def test_the_shops_months():
-    tries = TryIt("10", 2)
-    january, february, march, _ = (NEW[start : start + 120] for start in range(0, 480, 120))
-    _, low, high = 100 * np.array(shop().difference(february, march, 1 - 0.05 / 3))
-    _, down, up = 100 * np.array(shop().difference(january, february, 1 - 0.05 / 3))
-    between = f"between −{-down:.0f} and +{up:.0f} points"
-    tries.says(1, f"March rose by {low:.0f} to {high:.0f}", between, f"{len(january)} messages a month")
+    tries = TryIt("10", "your_file")
+    whole, january, february, march, _ = tries.panels(1)[0].rows
+    assert whole.change_low > 0
+    rose = f"March rose by {100 * march.change_low:.0f} to {100 * march.change_high:.0f}"
+    between = f"between −{-100 * february.change_low:.0f} and +{100 * february.change_high:.0f} points"
+    tries.says(2, rose, between, f"{january.documents} messages a month")
 
-    weeks = tries.panels(2)[0].rows[1:]
-    tries.says(2, f"about {np.median([week.documents for week in weeks]):.0f} messages")
-    low, high = shop().interval(february)
-    assert np.median([week.high - week.low for week in weeks]) > 1.5 * (high - low)
-    assert "2025-W14" in [week.group for week in weeks if week.has_changed]  # the first week of April
+    weeks = tries.panels(3)[0].rows[1:]
+    tries.says(3, f"about {np.median([week.documents for week in weeks]):.0f} messages")
+    assert np.median([week.high - week.low for week in weeks]) > 1.5 * (february.high - february.low)
 
 
 def test_a_false_claim_of_a_random_sample_pulls_towards_the_labels():
-    tries = TryIt("10", 2)
-    (panel,) = tries.panels(3)
+    tries = TryIt("10", "your_file")
+    (panel,) = tries.panels(4)
     with quietly():
-        pulled = shop("PPI").predict(NEW)
+        pulled = shop("random").predict(NEW)
     labels = KNOWN.labels.count("late") / len(KNOWN.labels)
     assert shop().predict(NEW) < pulled < labels and panel.rows[0].estimate == pulled
-    tries.says(3, f"from {shop().predict(NEW):.0%}", f"to {pulled:.0%}", f"labelled file's {labels:.0%}")
-    assert "unlike a random sample" in " ".join(panel.cautions)
+    tries.says(4, f"from {shop().predict(NEW):.0%}", f"to {pulled:.0%}", f"labelled file's {labels:.0%}")
+    assert panel.rows[0].low > 0.25 and "unlike a random sample" in " ".join(panel.cautions)
 
 
-def test_the_replies_ring_the_alarm_but_true_look_alikes_do_not():
+def test_the_replies_fail_the_test_of_fit_but_true_look_alikes_do_not():
     reply = "Still waiting to hear who won the prize draw, has the result not arrived?"
     with quietly():
         score = shop().decision_function([reply])[0]

@@ -1,10 +1,14 @@
 """Lesson 11's numbers, causes and pictures."""
 
+import warnings
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
-from lesson_tools import TryIt, drawn, prose, written
+from lesson_tools import TryIt, cells, drawn, prose, written
 from pytest import approx
 
+import qlib
 from qlib import Quantifier, explore, load_task, posterior, quantify
 from qlib.exercises.lesson11 import forest_share, two_answers
 from qlib.experiments import products, shift
@@ -40,6 +44,37 @@ def test_the_hundred_sentences():
     assert f"| {0.8 * 80:.0f} of 72 | {0.2 * 80:.0f} of 28 | **80** |" in prose("11")
     assert f"| {72 * 40 / 60:.0f} of 72 | {28 * 10 / 40:.0f} of 28 | **55** |" in prose("11")
     assert approx(covariate_shift) == (40 * 72 / 60 + 10 * 28 / 40) / 100  # importance weighting
+
+
+@pytest.mark.parametrize(("tp", "fp", "fn", "tn"), [(16, 8, 4, 72), (40, 5, 10, 45), (40, 20, 2, 36)])
+def test_the_three_colleagues(tp, fp, fn, tn):
+    shares = np.clip(two_answers(0.24, tp, fp, fn, tn), 0, 1)
+    row = f"| {tp} of {tp + fp} | {fn} of {fn + tn} | {shares[0]:.0%} | {shares[1]:.0%} |"
+    assert row in prose("11").replace("*", "")
+
+
+def test_answers_on_the_four_claims():
+    namespace = {"np": np, "qlib": qlib, "warnings": warnings}
+    for cell in cells("11"):
+        if "def pick(" in cell.source or "def what_you_say(" in cell.source:
+            exec(cell.source, namespace)
+
+    def stepped_through(picked):
+        """The sentences, and each sample's intervals for "by score", "by class", "random" and nothing."""
+        ax = Mock()
+        said = [namespace["what_you_say"](ax, picked, sample) for sample in range(1, 21)]
+        return said, np.reshape([call.args[0] for call in ax.plot.call_args_list], (20, 4, 2))
+
+    block = TryIt("11", 2)
+    said, _ = stepped_through("by score")
+    holds = [sum(claim in one for one in said) for claim in ("by score", "nothing", "by class", "random")]
+    phrases = ["truth in {} of the 20", "nothing in {}", "holds it in {}", '"random" in {}']
+    block.says(1, *map(str.format, phrases, holds))
+    _, ends = stepped_through("by class")
+    assert ends[:, [0, 2]].min() > 25
+    _, ends = stepped_through("random")
+    *_, narrow, wide = np.ptp(ends, axis=2).mean(axis=0)
+    block.says(3, f"about {narrow:.0f} points", f"against {wide:.0f}")
 
 
 def test_the_ten_sentences():
@@ -115,7 +150,7 @@ def swept(name):
 
 
 def test_answers_on_the_products():
-    block, truth = TryIt("11", 2), unread(NORTON).labels.mean()
+    block, truth = TryIt("11", 3), unread(NORTON).labels.mean()
     block.says(1, f"{held('MS').sum()} of the 14", f"{swept(NORTON):.0%} of Norton's", f"is {truth:.0%}")
     block.says(2, f"raw count is off by {error('CC'):.1f}", f"Median Sweep by {error('MS'):.1f}")
     block.says(3, f"PCC's: it is off by only {error('PCC'):.1f}")
@@ -127,11 +162,11 @@ def test_answers_on_the_products():
 def test_the_product_panel_draws_what_a_quantifier_says():
     task = load_task("reviews")
     read = np.random.default_rng(0).permutation(len(task.labels)) < 1000
-    counter = Quantifier().fit(task.texts[read], task.labels[read], groups=task.groups[read])
+    counter = Quantifier().fit(task.texts[read], task.labels[read], task.groups[read], sampling="random")
     found = counter.by_group(task.texts[~read], task.groups[~read])
     names = products.product_names()
     rows = np.array([found[name] for name in names])
-    panel = explore.complaints().set(method="auto")
+    panel = explore.complaints().set(method="PPI")
     assert drawn(panel, "estimates")[0] == approx(rows[:, 0], abs=0.002)
     assert drawn(panel, "intervals")[0].reshape(-1, 3)[:, :2] == approx(rows[:, 1:], abs=0.005)
     assert drawn(panel, "truth")[0] == approx([task.labels[~read & (task.groups == n)].mean() for n in names])
@@ -141,7 +176,7 @@ def test_the_product_panel_draws_what_a_quantifier_says():
 
 
 def test_answers_on_one_product():
-    block = TryIt("11", 3)
+    block = TryIt("11", 4)
     usual_tpr, usual_fpr = map(quantify.flagged_share, training())
     nortons_fpr = quantify.flagged_share(unread(NORTON).by_class()[1])
     block.says(1, f"flags {nortons_fpr:.0%} of its praise", f"allows for {usual_fpr:.0%}")
@@ -153,7 +188,7 @@ def test_answers_on_one_product():
     assert "installation problems" in norton.shown.reading.passage
     x, y = drawn(norton, "praise", 0)
     assert -y[1:-1:2][x[1:-1:2] > -0.01].sum() == approx(nortons_fpr)
-    assert "rings" in norton.sentence and "silent" in block.panels(2)[0].sentence
+    assert "fails" in norton.sentence and "passes" in block.panels(2)[0].sentence
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -167,11 +202,12 @@ def test_nortons_praise_is_flagged_by_a_classifier_that_never_met_norton(seed):
 
 
 def test_answers_on_the_repair():
-    block = TryIt("11", 4)
-    fell = f"from {error('MS'):.1f} points to {error('auto'):.1f}"
-    block.says(1, fell, f"all {held('auto').sum()} intervals")
+    block = TryIt("11", 5)
+    fell = f"from {error('MS'):.1f} points to {error('PPI'):.1f}"
+    block.says(1, fell, f"all {held('PPI').sum()} intervals")
     block.says(2, f"is {error('labels'):.1f} points")
-    block.says(3, f"from {width('auto'):.0f} points to {width('auto', 250):.0f}")
+    block.says(3, f"from {width('PPI'):.0f} points to {width('PPI', 250):.0f}")
+    block.says(4, f"from {width('PPI'):.0f} points to {width('auto'):.0f}")
     truth = unread(NORTON).labels.mean()
     assert products.counts("PPI", 1000, 0)[0, 0] > products.counts("labels", 1000, 0)[0, 0] > truth
     assert f"The truth is {truth:.0%}, so this time" in prose("11")

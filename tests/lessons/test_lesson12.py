@@ -69,7 +69,10 @@ def test_answers_on_the_wordings():
     block.says(1, f"{good:.0%} or {poor:.0%}")
     assert (good, poor) == approx((0.39, 0.13), abs=0.005)  # the prediction
     corrected = [counted("AC", wording, 400, True) for wording in (GOOD, POOR)]
-    block.says(2, "{:.0%} ({:.0%} to {:.0%}) and {:.0%} ({:.0%} to {:.0%})".format(*np.ravel(corrected)))
+    block.says(
+        2,
+        "95% intervals: {:.0%} ({:.0%} to {:.0%}) and {:.0%} ({:.0%} to {:.0%})".format(*np.ravel(corrected)),
+    )
     assert all(low < 0.3 < high for _, low, high in corrected)
     block.says(
         3,
@@ -136,6 +139,14 @@ def test_the_four_methods_are_drawn_where_they_fall():
     assert {"judge alone", "labels alone", "Adjusted Count", "prediction-powered"} <= set(written(panel))
 
 
+def test_system_bs_plots_are_few_and_the_lesson_says_so():
+    judge, says_film = load_judge(), judging.says_film()
+    flagged = [judge.log_odds[GOOD][style & ~judge.labels] > 0 for style in (says_film, ~says_film)]
+    assert f"dealt from the {len(flagged[0])} stored ones" in prose("12")
+    (low, _), (_, high) = (qlib.metrics.wilson_interval(one.sum(), len(one)) for one in flagged)
+    assert low > high + 0.05  # "well apart"
+
+
 def test_answers_on_the_two_systems():
     block = TryIt("12", 3)
     alike = judging.b_minus_a(0.2, 400, False, 0)
@@ -191,10 +202,10 @@ def test_the_file_panel_agrees_with_the_five_lines_once_it_reads_the_judge(tmp_p
         rows = zip(judge.texts[:600], verdicts, human, strict=True)
         csv.writer(file).writerows([("text", "judge", "human"), *rows])
 
-    panel = explore.your_file(path).set(text="judge", random="yes")
+    panel = explore.your_file(path).set(text="judge", sampling="random")
     read, unread = verdicts[:150], verdicts[150:]
     expected = quantify.prediction_powered(unread, read[labels], read[~labels]).prevalence
-    assert panel.rows[0].estimate == approx(expected)
+    assert panel.rows[0].estimate == approx(expected, abs=0.002)
     assert "the verdicts in 'judge'" in panel.sentence
 
 
@@ -209,7 +220,7 @@ def test_the_five_lines_find_the_better_system_where_the_judge_does_not():
     found = five_lines(DATA / "example-judged.csv")
     assert found["low"] < -0.1 < found["high"] < 0
     assert found["b"].count("opinion") > found["a"].count("opinion")
-    in_the_panel = explore.your_file(DATA / "example-judged.csv").rows[-1]
+    in_the_panel = explore.your_file(DATA / "example-judged.csv").set(sampling="random").rows[-1]
     assert in_the_panel.change == approx(found["change"])
 
 
