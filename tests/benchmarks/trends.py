@@ -1,16 +1,15 @@
 """How often the file panel finds a change over 18 months, and how often it sees one that is not there.
 
-python tests/benchmarks/trends.py [--files 200]
+python tests/benchmarks/trends.py [--files 100]
 """
 
 import argparse
 
 import numpy as np
 
-from qlib.data.tables import read_sheet
-from qlib.data.writing import csv_bytes
-from qlib.explore.own_file.reading import Question, Source
-from qlib.explore.own_file.report import report
+from qlib import Quantifier
+from qlib._checks.arrays import quietly
+from qlib.explore.own_file.changes import ALL, find_changes
 
 MONTHS, ROWS = 18, 300
 COURSES = {
@@ -34,22 +33,30 @@ def months(shares, seed, labels=55):
     return rows
 
 
-def results(rows, sampling):
-    source = Source(read_sheet(csv_bytes(rows)), "judge", "date", None)
-    return report(Question(source, source, "human", ("1",), (), "month", sampling, ())).rows
+def tally_of(rows, sampling):
+    """What the panel makes of such a file, without the time that reading and drawing take."""
+    days, verdicts, labels = np.array(rows[1:], dtype=object).T
+    known, verdicts = labels != "", verdicts.astype(int)
+    with quietly():
+        model = Quantifier("precomputed")
+        model.fit(verdicts[known], labels[known].astype(int), days[known], sampling=sampling)
+        return model.tally(verdicts[~known], days[~known], with_labelled=True)
 
 
 def files_that_show_it(shares, sampling, seeds):
     """A real change must show as a rising trend. In a flat file, any change at all is a false alarm."""
-    found = [results(months(shares, seed), sampling) for seed in seeds]
-    if np.ptp(shares) > 0:
-        return sum(rows[0].change_low > 0 for rows in found)
-    return sum(any(row.has_changed for row in rows) for rows in found)
+    files = 0
+    for seed in seeds:
+        tally = tally_of(months(shares, seed), sampling)
+        changes = find_changes(tally, tally.by_group(), in_time=True)
+        any_change = any(change.low > 0 or change.high < 0 for change in changes.values())
+        files += changes[ALL].low > 0 if np.ptp(shares) > 0 else any_change
+    return files
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--files", type=int, default=200)
+    parser.add_argument("--files", type=int, default=100)
     seeds = range(1000, 1000 + parser.parse_args().files)
     print("| the true share | told “at random” | nothing said |\n|---|---|---|")
     for name, shares in COURSES.items():

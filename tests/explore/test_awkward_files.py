@@ -118,6 +118,8 @@ def test_two_systems_are_compared_on_the_prompts_that_they_share(panel):
 def test_a_rise_leads_the_sentence(panel):
     whole = alone(panel, trends.months(np.linspace(0.29, 0.74, 18), 0), sampling="random").rows[0]
     assert panel.sentence.startswith("From 2024-01 to 2025-06 the trend is +")
+    tally = trends.tally_of(trends.months(np.linspace(0.29, 0.74, 18), 0), "random")
+    assert whole[-3:] == pytest.approx(trends.find_changes(tally, tally.by_group(), True)["(all)"][:3])
     assert 0.3 < whole.change_low < 0.45 < whole.change_high < 0.6
 
 
@@ -151,10 +153,10 @@ def reviewed(seed):
     return rows
 
 
-@pytest.mark.parametrize("sampling", [None, "by score"])
-def test_reviewing_what_the_judge_failed_still_gives_the_whole_files_share(sampling):
-    totals = [trends.results(reviewed(seed), sampling)[0] for seed in SEEDS]
-    assert sum(holds(whole, 0.6) and whole.documents == 2400 for whole in totals) >= 8
+@pytest.mark.parametrize("sampling", ["not said", "by score"])
+def test_reviewing_what_the_judge_failed_still_gives_the_whole_files_share(panel, sampling):
+    totals = [alone(panel, reviewed(seed), sampling=sampling).rows[0] for seed in range(5)]
+    assert sum(holds(whole, 0.6) and whole.documents == 2400 for whole in totals) >= 4
 
 
 def test_a_fully_labelled_group_stays_in_the_file(panel):

@@ -383,3 +383,10 @@ def test_the_lecturer_is_shown_the_commonest_mistakes(course):
     counts = [int(line.split()[0]) for line in lines]
     assert "9 marked" in heading and counts == sorted(counts, reverse=True) and counts[0] == 2
     assert any(re.match(r" *1 +make_batch +The number of positives", line) for line in lines)
+
+
+def test_a_test_cell_with_no_parts_earns_all_its_marks_or_none():
+    run_in_parts = runpy.run_path(str(HOMEWORK / "examiner.py"))["run_in_parts"]
+    run_in_parts("assert 1 + 1 == 2", exec)
+    with pytest.raises(AssertionError):
+        run_in_parts("assert 1 + 1 == 3", exec)

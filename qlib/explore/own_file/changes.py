@@ -1,15 +1,17 @@
 """Is it getting worse, and which group is ahead? All the comparisons share one 5% chance of a false alarm."""
 
 from itertools import pairwise
-from math import comb
+from math import comb, isnan
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
 
+from qlib.data.tables.periods import BLANK
 from qlib.quantifier.tally import Tally
 from qlib.quantify.estimate import Range
 
+ALL = "(all)"
 FALSE_ALARMS = 0.05
 TREND_LEVEL = 1 - FALSE_ALARMS / 2  # the other half is for comparing each period with the one before
 POWER = 0.8
@@ -40,18 +42,24 @@ def smallest_visible(trend: Change) -> float:
     return (reach + ndtri(POWER)) * standard_error
 
 
-def _compare(tally: Tally, pairs: list[tuple[str, str]], false_alarms: float) -> dict[str, Change]:
-    return {
-        after: Change(*tally.difference(before, after, 1 - false_alarms), before) for before, after in pairs
-    }
-
-
-def with_the_one_before(tally: Tally, periods: dict[str, Range]) -> dict[str, Change]:
-    left_over = FALSE_ALARMS / 2 if len(periods) > 2 else FALSE_ALARMS  # two periods have no trend
-    return _compare(tally, list(pairwise(periods)), left_over / (len(periods) - 1))  # Bonferroni's correction
-
-
-def with_the_highest(tally: Tally, groups: dict[str, Range]) -> dict[str, Change]:
-    highest = max(groups, key=groups.__getitem__)
-    pairs = [(highest, name) for name in groups if name != highest]
-    return _compare(tally, pairs, FALSE_ALARMS / comb(len(groups), 2))  # any of them could have led
+def find_changes(tally: Tally, groups: dict[str, Range], in_time: bool) -> dict[str, Change]:
+    """Each period against the one before, with the trend under ALL; other groups against the highest."""
+    groups = {name: share for name, share in groups.items() if name != BLANK and not isnan(share[0])}
+    if len(groups) < 2:
+        return {}
+    changes = {}
+    false_alarms = FALSE_ALARMS
+    if in_time and len(groups) > 2:
+        changes[ALL] = trend(tally, groups)
+        false_alarms /= 2
+    if in_time:
+        pairs = list(pairwise(groups))
+        chances = len(pairs)
+    else:
+        highest = max(groups, key=lambda name: groups[name])
+        pairs = [(highest, name) for name in groups if name != highest]
+        chances = comb(len(groups), 2)  # any of them could have led
+    level = 1 - false_alarms / chances  # Bonferroni's correction
+    for before, after in pairs:
+        changes[after] = Change(*tally.difference(before, after, level), since=before)
+    return changes

@@ -13,7 +13,7 @@ from qlib._checks.arrays import pick, warn
 from qlib.data.drawing import marked_copy
 from qlib.experiments.busy import slow
 from qlib.explore.own_file.choices import NONE, NOT_SAID, FileChoices
-from qlib.explore.own_file.report import Report, Row, report
+from qlib.explore.own_file.report import Report, Row, in_her_words, report
 from qlib.explore.own_file.results import as_csv, as_html, in_words
 from qlib.explore.plots.groups import answers_side_by_side, estimates_by_group
 from qlib.learners.verdicts import spelling
@@ -79,7 +79,10 @@ class FilePanel(Panel):
         self.table.value = ""
         with self.paused():
             question = self.choices.question()
-        self._report = found = self._report_on(question)
+        try:
+            self._report = found = self._report_on(question)
+        except ValueError as refusal:
+            raise ValueError(in_her_words(refusal)) from None
         for doubt in found.doubts:
             warn(doubt)
         estimates_by_group(shares, found)

@@ -2,21 +2,20 @@
 
 import re
 import warnings
-from math import isnan, nan
+from math import nan
 from typing import NamedTuple
 
 import numpy as np
 
 from qlib._checks.arrays import Array, EstimateWarning, quietly, warn
-from qlib.data.tables.periods import BLANK, are_periods, in_order
-from qlib.explore.own_file.changes import Change, trend, with_the_highest, with_the_one_before
+from qlib.data.tables.periods import are_periods, in_order
+from qlib.explore.own_file.changes import ALL, Change, find_changes
 from qlib.explore.own_file.reading import Inputs, Question, read
 from qlib.quantifier import Quantifier
 from qlib.quantifier.default import SAMPLINGS
 from qlib.quantifier.tally import Tally
 from qlib.quantify.estimate import Range
 
-ALL = "(all)"
 MAX_GROUPS = 400
 
 
@@ -60,9 +59,9 @@ class _WithGaps(Quantifier):
         return np.where(np.isnan(X).any(axis=1), nan, scores)
 
 
-def _in_her_words(message: str) -> str:
+def in_her_words(said: object) -> str:
     """The library's advice names its argument, and the panel has a question in its place."""
-    message = re.sub(r": sampling='[^.]*'", "", message)
+    message = re.sub(r": sampling='[^.]*'", "", str(said))
     return re.sub(r"sampling=('[^']*')?", "the question above", message)
 
 
@@ -84,22 +83,10 @@ def _fit(question: Question, inputs: Inputs) -> Quantifier:
     )
 
 
-def _changes(tally: Tally, shares: dict[str, Range], in_time: bool) -> dict[str, Change]:
-    shares = {name: share for name, share in shares.items() if name != BLANK and not isnan(share[0])}
-    if len(shares) < 2:
-        return {}
-    if not in_time:
-        return with_the_highest(tally, shares)
-    overall = {ALL: trend(tally, shares)} if len(shares) > 2 else {}
-    return overall | with_the_one_before(tally, shares)
-
-
-def _row(tally: Tally, threshold: float, name: str, share: Range, change: Change | None) -> Row:
+def _row(tally: Tally, name: str, share: Range, change: Change | None) -> Row:
     members = list(tally.groups) if name == ALL else [name]
-    groups = [tally.groups[member] for member in members]
-    counted = [group.batch for group in groups] + [group.labelled for group in groups if tally.with_labelled]
-    is_flagged = np.concatenate([items.scores for items in counted]) > threshold
-    labels = tally.shared.labelled.codes if name == ALL else groups[0].labelled.codes
+    is_flagged = np.concatenate([tally.scores_of(member) for member in members]) > 0
+    labels = (tally.shared if name == ALL else tally.groups[name]).labelled.codes
     alone = float(labels.mean()) if len(labels) else nan
     poor_fit = any(member in tally.poor_fit for member in members)
     row = Row(name, len(is_flagged), *share, float(is_flagged.mean()), poor_fit, len(labels), alone)
@@ -115,13 +102,12 @@ def report(question: Question) -> Report:
         found = tally.by_group() if question.new.group else {}
         shares = {name: found[name] for name in in_order(found)}
         total = tally.total()
-    doubts = [_in_her_words(str(one.message)) for one in caught if one.category is EstimateWarning]
+    doubts = [in_her_words(one.message) for one in caught if one.category is EstimateWarning]
 
     in_time = are_periods(shares, question.new.group or "")
     with quietly():
-        changes = _changes(tally, shares, in_time)
+        changes = find_changes(tally, shares, in_time)
         each_way = {way: tally.picked(way).total() for way in SAMPLINGS}
 
-    every_share = {ALL: total, **shares}.items()
-    rows = [_row(tally, quantifier.threshold_, name, share, changes.get(name)) for name, share in every_share]
-    return Report(question, inputs, rows, changes, in_time, each_way, _in_her_words(tally.explain()), doubts)
+    rows = [_row(tally, name, share, changes.get(name)) for name, share in {ALL: total, **shares}.items()]
+    return Report(question, inputs, rows, changes, in_time, each_way, in_her_words(tally.explain()), doubts)

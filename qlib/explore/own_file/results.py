@@ -5,8 +5,8 @@ from math import isnan
 
 from qlib.data.tables.names import first_few, quoted
 from qlib.data.writing import csv_bytes
-from qlib.explore.own_file.changes import Change, smallest_visible
-from qlib.explore.own_file.report import ALL, Report, Row
+from qlib.explore.own_file.changes import ALL, Change, smallest_visible
+from qlib.explore.own_file.report import Report, Row
 
 
 def _percent(share: float) -> str:
