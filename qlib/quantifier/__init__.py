@@ -1,7 +1,7 @@
 """A classifier and a counting method in one scikit-learn estimator.
 
-The counting is done in `quantify/`. Here `inputs` and `training` prepare the scores, `default` says how a
-group is counted, `tally` puts the groups together, and `doubts` warns.
+The counting is done in `quantify/`. Here `inputs` and `training` prepare the scores, `default` is the rule
+for one group, `tally` puts the groups together, and `doubts` warns. Start with `default`.
 """
 
 from __future__ import annotations

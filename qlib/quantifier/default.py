@@ -52,6 +52,8 @@ def _has_error_rates(labelled: Labelled, shared: SharedLabels) -> bool:
 
 
 def must_borrow(labelled: Labelled, sampling: str | None, shared: SharedLabels) -> bool:
+    if shared.method not in ("auto", "PPI"):
+        return True
     if sampling == "by class" and not _has_error_rates(labelled, shared):
         return True
     return len(labelled.scored().codes) < FEWEST_LABELS[sampling]

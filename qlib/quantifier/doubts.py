@@ -7,9 +7,10 @@ from scipy.special import ndtri
 
 from qlib._checks.arrays import Array, beats_chance, warn
 from qlib._checks.scores import warn_of_another_scale
+from qlib.quantifier.group import Group
 from qlib.quantifier.items import columns
 from qlib.quantifier.shared import SharedLabels
-from qlib.quantifier.tally import WHOLE, Group, Tally
+from qlib.quantifier.tally import WHOLE, Tally
 from qlib.quantifier.wording import listed
 from qlib.quantify._shortcuts import MOST_SCORES
 from qlib.quantify.clusters import Clusters, widening

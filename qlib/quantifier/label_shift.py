@@ -1,7 +1,7 @@
 """The methods that assume label shift, and their bootstrap: for one class against the rest, or for many."""
 
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -36,7 +36,8 @@ class TwoClasses:
         return [quantify.difference(self.name, before, after, *self.training, self.seed, level)]
 
 
-class Softmax(NamedTuple):
+@dataclass
+class Softmax:
     """From a row of scores to a probability for each class, which is what the methods take."""
 
     weights: Array

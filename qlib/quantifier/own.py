@@ -13,12 +13,16 @@ from qlib.quantifier.items import Batch, Labelled, columns
 from qlib.quantifier.label_shift import ManyClasses
 from qlib.quantify import assumptions
 from qlib.quantify.assumptions import Answer
-from qlib.quantify.clusters import widening
+from qlib.quantify.clusters import Clusters, widening
 from qlib.quantify.estimate import Range
 from qlib.quantify.probabilistic import calibrator
 
+Arguments = tuple[Array, Array, Array, Clusters, float]
 
-def _arguments(labelled: Labelled, batch: Batch, level: float, calibrated: bool = True) -> Iterator[tuple]:
+
+def _arguments(
+    labelled: Labelled, batch: Batch, level: float, calibrated: bool = True
+) -> Iterator[Arguments]:
     """For each counted class, what the functions of `quantify.assumptions` take."""
     for new, (scores, labels) in zip(columns(batch.scores), labelled.each_class(), strict=True):
         curve = calibrator(scores, labels) if calibrated else np.asarray

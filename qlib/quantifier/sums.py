@@ -23,7 +23,7 @@ def _covariance(answers: list[Answer], signed_reaches: Array) -> float:
         clusters.append(ids)
         each_with_itself += errors[-1] @ errors[-1]
     together = np.bincount(np.concatenate(clusters), np.concatenate(errors))
-    covariance = together @ together - each_with_itself
+    covariance = float(together @ together - each_with_itself)
     if covariance >= 0:
         return covariance
     labelled = np.concatenate([np.unique(answer.clusters[0]) for answer in answers])
@@ -51,7 +51,7 @@ def with_unknown_rows(answer: Answer, unknown: float) -> Answer:
     return answer._replace(chance=known * answer.chance, unknown=known * answer.unknown + either_way)
 
 
-def with_read_rows(answer: Answer, unread: float, labels: Array, clusters: Array, level: float) -> Answer:
+def with_read_rows(answer: Answer, labels: Array, unread: float, clusters: Array, level: float) -> Answer:
     """From the share of a file that is `unread`, and the `labels` of the rest, to the file's source."""
     share = unread * answer.share + (1 - unread) * labels.mean()
     read_parts = (1 - unread) * parts_of_mean(labels)

@@ -54,7 +54,7 @@ def group_left_out(labels, groups, rng):
 
 
 def one_sample(X, labels, groups, design, rng, methods):
-    """Each method's rows of (truth, estimate, low, high). A way of picking stands for the default, told so."""
+    """Each method's rows of (truth, estimate, low, high). A way of picking means the default, told so."""
     rows = defaultdict(list)
     for known, counted in design(labels, groups, rng):
         rest = ~known & np.isin(groups, list(counted))

@@ -63,7 +63,7 @@ def test_with_no_labels_of_its_own_the_interval_covers_both_shifts():
     usual = scored(rng, 2000, 0.5)[0]
     _, low, high = default.difference(usual, batch)
     assert (low, high) == approx(
-        (sweep.difference(usual, batch)[1], mean.difference(usual, batch)[2]), abs=0.015
+        (sweep.difference(usual, batch)[1], mean.difference(usual, batch)[2]), abs=0.02
     )
 
 

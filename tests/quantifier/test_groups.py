@@ -41,6 +41,7 @@ def test_each_group_gets_what_it_would_alone(container):
         assert row == (model.predict(X[groups == group]), *model.interval(X[groups == group]))
 
 
+@pytest.mark.filterwarnings("ignore:The labelled items in c")  # 1 true random sample in 100 is doubted
 def test_ppi_corrects_each_group_by_its_own_labels():
     rng = default_rng(0)
     (known, y, known_groups), (X, _, groups) = shops(rng, 150, drift=1), shops(rng, 2000, drift=1)

@@ -169,11 +169,15 @@ def test_explain_gives_the_three_answers_until_she_names_one():
 
 
 def test_told_random_a_judge_that_lacks_a_class_still_counts():
-    rng = default_rng(0)
-    truth = rng.choice(["full", "none", "partial"], 1000, p=[0.5, 0.4, 0.1])
-    verdicts = np.where(truth == "none", "none", "full")
-    low, high = fitted(verdicts[:150], truth[:150], sampling="random").interval(verdicts[150:])
-    assert np.all((low < [0.5, 0.4, 0.1]) & (high > [0.5, 0.4, 0.1]) & (high - low < 0.2))
+    def study(rng):
+        truth = rng.choice(["full", "none", "partial"], 1000, p=[0.5, 0.4, 0.1])
+        verdicts = np.where(truth == "none", "none", "full")
+        return [0.5, 0.4, 0.1], *fitted(verdicts[:150], truth[:150], sampling="random").tally(
+            verdicts[150:]
+        ).total()
+
+    held, width = coverage(study, 50)
+    assert held >= 0.9 and width < 0.15
 
 
 @no_warnings
@@ -181,7 +185,7 @@ def test_told_random_a_judge_that_lacks_a_class_still_counts():
 @pytest.mark.parametrize("rare", [0, 1])
 def test_a_rare_class_may_draw_one_label_or_none(options, rare):
     rng = default_rng(0)
-    truth = np.r_[[2] * rare, rng.integers(2, size=1000 - rare)]
+    truth = np.where(np.arange(1000) < rare, 2, rng.integers(2, size=1000))
     X = rng.normal(2 * np.eye(3)[truth])
     low, high = fitted(X[:80], truth[:80], sampling="random", **options).interval(X[80:])
     assert low[2] < 0.005 and 0.03 < high[2] < 0.1
@@ -189,20 +193,22 @@ def test_a_rare_class_may_draw_one_label_or_none(options, rare):
         model = Quantifier(estimator, positive=2, **options).fit(scores[:80], truth[:80], sampling="random")
         assert 0.03 < model.interval(scores[80:])[1] < 0.1
     if rare:
-        assert Quantifier(**options).fit(X[:80], truth[:80], sampling="random").predict(X[80:])[2] == 1 / 80
+        assert Quantifier(**options).fit(X[:80], truth[:80], sampling="random").predict(X[80:])[2] == approx(
+            1 / 80
+        )
 
 
 @pytest.mark.parametrize("scale", [expit, lambda z: 100 * expit(z)], ids=["probabilities", "percentages"])
 def test_named_pcc_holds_under_covariate_shift_and_has_no_use_for_the_test_of_fit(scale):
     held = []
-    for seed in range(12):
+    for seed in range(6):
         rng = default_rng(seed)
         known, new = rng.normal(-1, 3, 1500), rng.normal(2.5, 1, 3000)
         model = fitted(scale(known), rng.random(1500) < expit(known), method="PCC")
         with warnings.catch_warnings(action="error"):
             low, high = model.interval(scale(new))
         held.append(low < expit(new).mean() < high < low + 0.15)
-    assert np.mean(held) >= 0.9
+    assert all(held)
 
 
 def test_the_test_of_fit_marks_only_a_count_that_rests_on_label_shift():
