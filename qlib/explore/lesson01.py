@@ -13,8 +13,7 @@ from qlib.explore import Panel, Reading, Scale, controls, frame, label, live, ma
 from qlib.explore.common import as_task, first_classifier, leave_for_text, training_panel
 from qlib.explore.plots import counting as plots
 from qlib.panels.style import GREY, INK, NEGATIVE, POSITIVE, RED
-from qlib.quantify import cdf, flagged_share
-from qlib.quantify.counting import break_even, expected_flagged
+from qlib.quantify import cdf, counting, flagged_share
 
 PREVALENCES = np.linspace(0, 1, 101)
 
@@ -119,11 +118,11 @@ def _draw_drift(left: Axes, right: Axes, scores: Scores, batch: Batch, threshold
     tpr, fpr = true_rates(scores, threshold)
     truth, counted = batch.prevalence, flagged_share(batch.scores, threshold)
     plots.against_truth(right, "The count")
-    expected = expected_flagged(PREVALENCES, tpr, fpr)
+    expected = counting.expected_flagged(PREVALENCES, tpr, fpr)
     plots.estimate_line(right, "CC", PREVALENCES, expected, (truth, counted), "left top")
     label(right, 0.8, 0.88, "perfect", GREY, "right bottom")
     said = f"The truth is {truth:.0%} and CC says {counted:.0%}."
-    lucky = break_even(tpr, fpr)
+    lucky = counting.break_even(tpr, fpr)
     if lucky is None:
         return f"{said} This classifier makes no errors, so the count is right at every prevalence."
     marks.dots(right, lucky, lucky, INK, size=14, markerfacecolor="none", gid="lucky")
@@ -150,7 +149,7 @@ def training_mix(task: str | Task = "subjectivity") -> Panel:
         plots.wall(wall, "The training set", [(P, POSITIVE, "positives"), (N, NEGATIVE, "negatives")], 44, 25)
         so_far = sizes[: sizes.index(N) + 1]
         tprs, fprs = np.transpose([true_rates(train(task, P, size)) for size in so_far])
-        counts = expected_flagged(0.5, tprs, fprs)
+        counts = counting.expected_flagged(0.5, tprs, fprs)
         frame(lines, "On a batch that is half positive", across, Scale.percent("share flagged"))
         plots.truth_line(lines, 0.5)
         for shares, name, colour, width in [

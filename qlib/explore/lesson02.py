@@ -35,12 +35,12 @@ def _draw_rates(ax: Axes, tpr: float, fpr: float, batch: Batch) -> None:
         ("TPR", tpr, batch.labels, POSITIVE, "center bottom"),
         ("FPR", fpr, ~batch.labels, NEGATIVE, "center top"),
     ]:
-        values = [measured]
-        if side.any():
-            values.append(flagged_share(batch.scores[side]))
+        flags = batch.scores[side] > 0
+        values = [measured, flags.mean()] if side.any() else [measured]
         marks.line(ax, range(len(values)), values, colour, 2, marker="o", gid=name)
-        for x, value in enumerate(values):
-            label(ax, x, value, f"{name} {value:.2f}", colour, at)
+        label(ax, 0, measured, f"{name} {measured:.2f}", colour, at)
+        if side.any():
+            label(ax, 1, flags.mean(), f"{flags.sum()} of {len(flags)}", colour, at)
 
 
 def _draw_correction(rates: Axes, lines: Axes, scores: Scores, batch: Batch) -> str:
@@ -87,6 +87,7 @@ def _draw_wobble(left: Axes, right: Axes, tpr: float, fpr: float, labels: int, p
             f"{method} averages {estimates.mean():.0%}, with a standard deviation of "
             f"{100 * estimates.std():.1f} points."
         )
+    label(right, 0, 0, f"with {labels:,} labels per class", INK, "left bottom", relative=True)
     return f"Over {len(estimates):,} studies, {' '.join(sentences)}"
 
 
@@ -99,7 +100,7 @@ def wobble(task: str | Task | None = None) -> Panel:
         widths=(1, 1),
         tpr=controls.slider("True TPR", tpr, 0, 1, 0.05, ".2f"),
         fpr=controls.slider("True FPR", fpr, 0, 1, 0.05, ".2f"),
-        labels=controls.steps("Labels a class", 200, (10, 20, 50, 100, 200, 500, 1000)),
+        labels=controls.steps("Labels per class", 200, (10, 20, 50, 100, 200, 500, 1000)),
         prevalence=controls.share("Test prevalence", 0.8),
     )
     return panel.named("wobble").offer("tpr", fpr=(fpr, 0.45), labels=(20, 200), prevalence=(0.5, 0.8))
@@ -135,7 +136,7 @@ def _draw_rare_class(tpr: float, wall: Axes, lines: Axes, prevalence: float, fpr
     colour, _ = look("AC")
     lines.fill_between(RARE_SHARES, *ranges.clip(FLOOR), color=colour, alpha=0.2, linewidth=0)
     marks.line(lines, [prevalence] * 2, ranges[:, now].clip(FLOOR), colour, 5, gid="AC")
-    label(lines, 1, 0, "AC, 9 times in 10", colour, "right bottom", relative=True)
+    label(lines, 1, 0, "shaded: AC's usual range", colour, "right bottom", relative=True)
     low, high = ranges[:, now]
     return (
         f"The truth is {_as_percent(prevalence)}, and CC says {counted[now]:.1%}. "
@@ -152,6 +153,6 @@ def rare_class(task: str | Task | None = None) -> Panel:
         widths=(1, 1),
         prevalence=controls.steps("Test prevalence", 0.2, RARE_SHARES, _as_percent),
         fpr=controls.steps("True FPR", fpr, RARE_SHARES, _as_percent),
-        labels=controls.steps("Labels a class", 1000, (100, 1000, 10_000)),
+        labels=controls.steps("Labels per class", 1000, (100, 1000, 10_000)),
     )
     return panel.named("rare-class").offer("prevalence", fpr=(0.002, 0.02, fpr), labels=(1000, 10_000))

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from traitlets import dlink
 
+from qlib import quantify
 from qlib._checks.arrays import Array, quietly
 from qlib.data.corpora import Task
 from qlib.experiments.sampling import Batch, Scores
@@ -12,8 +13,8 @@ from qlib.explore.common import training_panel
 from qlib.explore.plots import counting as plots
 from qlib.explore.plots.methods import look
 from qlib.panels.style import GREEN, INK, NEGATIVE, POSITIVE, PURPLE, SMALL
-from qlib.quantify import adjusted_count, classify_and_count, ks_distance, mixture_model, pp_area
-from qlib.quantify.mixture import MixtureOfCDFs, cdf, mix
+from qlib.quantify import adjusted_count, classify_and_count, ks_distance, mixture_model
+from qlib.quantify.mixture import MixtureOfCDFs, mix
 
 AREA = Scale("PP-Area", 0, 0.6, ticks=(0, 0.2, 0.4, 0.6))
 KS = Scale("KS distance", 0, 1.2, ticks=(0, 0.5, 1))
@@ -29,22 +30,22 @@ def _draw_cdfs(ax: Axes, scores: Scores, batch: Array, share: float, name: str, 
     highest = max(np.quantile(scores.positives, 0.95, method="higher"), scores.negatives.max())
     x = np.linspace(0, 1, 401)
     at = np.linspace(lowest, highest, len(x))
-    positive, negative = cdf(scores.positives, at), cdf(scores.negatives, at)
+    positive, negative = quantify.cdf(scores.positives, at), quantify.cdf(scores.negatives, at)
 
     marks.line(ax, x, mix(share, positive, negative), colour, 7, alpha=0.55, gid="mixture")
     marks.line(ax, x, negative, NEGATIVE, gid="negatives")
     marks.line(ax, x, positive, POSITIVE, gid="positives")
-    marks.line(ax, x, cdf(batch, at), INK, gid="batch")
+    marks.line(ax, x, quantify.cdf(batch, at), INK, gid="batch")
     if len(scores.positives) <= COUNTABLE:
-        steps = np.interp(scores.positives, at, x), cdf(scores.positives, scores.positives)
+        steps = np.interp(scores.positives, at, x), quantify.cdf(scores.positives, scores.positives)
         marks.dots(ax, *steps, POSITIVE, size=6, gid="steps")
-    for text, ink in [(f"{len(scores.positives)} positives", POSITIVE), (name, colour), ("batch", INK)]:
+    for text, ink in [(f"{len(scores.positives)} known positives", POSITIVE), (name, colour), ("batch", INK)]:
         label(ax, 1, 0, text, ink, "right bottom", SMALL, relative=True)
     label(ax, 0, 1, "negatives", NEGATIVE, "left top", SMALL, relative=True)
 
 
 def _fit(scores: Scores, batch: Batch, clip: bool, ks: bool = False) -> MixtureOfCDFs:
-    distance = ks_distance if ks else pp_area
+    distance = ks_distance if ks else quantify.pp_area
     fit = mixture_model(batch.scores, scores.positives, scores.negatives, distance=distance, clip=clip)
     if fit.fell_back:
         raise ValueError("There is no mixture to fit. Raise P and N, or take a new sample.")
@@ -63,7 +64,7 @@ def _draw_guess(
     clip: bool,
 ) -> str:
     fit = _fit(scores, batch, clip, ks)
-    distance, scale = (ks_distance, KS) if ks else (pp_area, AREA)
+    distance, scale = (ks_distance, KS) if ks else (quantify.pp_area, AREA)
     guessed = mix(guess, fit.positive_cdf, fit.negative_cdf)
     misfit = float(distance(guessed, fit.batch_cdf))
     _draw_cdfs(cdfs, scores, fit.fitted, guess, "your mixture", PURPLE)

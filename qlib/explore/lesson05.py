@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 from matplotlib.axes import Axes
 
+from qlib import naive_bayes
 from qlib._checks.arrays import Array
 from qlib.calibrate.curves import platt_scaling
 from qlib.data.corpora import Task, synthetic_task
@@ -13,11 +14,10 @@ from qlib.experiments.bennett import fit_naive_bayes, log_odds_after
 from qlib.explore import Panel, Reading, Scale, controls, frame, label, live, marks
 from qlib.explore.common import as_task, leave_for_text, task_choice
 from qlib.explore.plots import calibration as plots
-from qlib.explore.plots.posteriors import posteriors
+from qlib.explore.plots.posteriors import dots_for, posteriors
 from qlib.explore.plots.word_evidence import story_so_far, weighted_words
 from qlib.metrics import reliability
-from qlib.naive_bayes import posterior
-from qlib.panels.style import GREY, INK, NEGATIVE, PALE, POSITIVE
+from qlib.panels.style import GREEN, INK, NEGATIVE, PALE, POSITIVE
 
 LENGTHS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 40, 60, 80, 100)
 SURE = np.log(99)  # the log-odds of 99%
@@ -32,7 +32,7 @@ def n_words(count: int | str) -> str:
 
 
 def _chance(log_odds: float) -> str:
-    p = float(posterior(log_odds))
+    p = float(naive_bayes.posterior(log_odds))
     if p > 0.999999:
         return "over 99.9999%"
     if p < 0.000001:
@@ -44,7 +44,7 @@ def _how_sure(log_odds: Array, labels: Array) -> str:
     sure = abs(log_odds) > SURE
     if not sure.any():
         return "naive Bayes is 99% sure of no document."
-    expected = posterior(-abs(log_odds[sure])).sum()
+    expected = naive_bayes.posterior(-abs(log_odds[sure])).sum()
     wrong = np.sum((log_odds[sure] > 0) != labels[sure])
     return (
         f"naive Bayes is at least 99% sure of {sure.sum():,} of {len(sure):,} documents ({sure.mean():.1%}). "
@@ -60,8 +60,8 @@ def _round_range(name: str, values: Array) -> Scale:
 
 
 def _unsure_band(ax: Axes, length: float) -> None:
-    ax.fill_between([0, length], -SURE, SURE, color=INK, alpha=0.13, linewidth=0)
-    label(ax, 1, 0, "grey band: 1% to 99%", GREY, "right bottom", relative=True)
+    ax.fill_between([0, length], -SURE, SURE, color=GREEN, alpha=0.2, linewidth=0)
+    label(ax, 1, 0, "green band: 1% to 99%", GREEN, "right bottom", relative=True)
 
 
 def _stories(task: Task) -> dict[int, tuple[str, str]]:
@@ -121,10 +121,10 @@ def _weights_in(task: Task, sentence: str) -> tuple[list[tuple[str, float]], lis
     return rows, [word.written for word in counts if word.weight is None]
 
 
-def _draw_weights(ax: Axes, words: list[str], weights: Array) -> None:
+def _draw_weights(ax: Axes, topic: str, words: list[str], weights: Array) -> None:
     reach = 1.05 * abs(weights).max(initial=1)
     rows = Scale("", max(len(words), 4) - 0.4, -0.6, ticks=())
-    frame(ax, "Each word's weight", Scale("added to the log-odds", -reach, reach), rows)
+    frame(ax, "Each word's weight", Scale(f"added to the log-odds of {topic[:12]}", -reach, reach), rows)
     marks.rule(ax, 0)
     for row, (word, weight) in enumerate(zip(words, weights, strict=True)):
         colour, side = (POSITIVE, "right") if weight > 0 else (NEGATIVE, "left")
@@ -140,7 +140,7 @@ def word_pushes(task: str | Task = "earn") -> Panel:
         prior = fit_naive_bayes(task).prior
         rows, unknown = _weights_in(task, sentence)
         weights = np.array([weight for _, weight in rows])
-        _draw_weights(bars, [word for word, _ in rows], weights)
+        _draw_weights(bars, task.name, [word for word, _ in rows], weights)
 
         # The axes hold the most repeats, so that they stay still while the slider moves.
         path = np.cumsum([prior, *np.tile(weights, MOST_REPEATS)])
@@ -197,7 +197,7 @@ def saturation(task: str | Task = "earn") -> Panel:
         label(fan, 1, 1, "positives", POSITIVE, "right top", relative=True)
         label(fan, 0, 0.12, "negatives", NEGATIVE, "left bottom", relative=True)
         odds = log_odds_after(as_task(task), words)
-        posteriors(pile, "Each dot is a document", posterior(odds.test), odds.test_labels)
+        posteriors(pile, dots_for(odds.test), naive_bayes.posterior(odds.test), odds.test_labels)
         return f"After at most {n_words(words)}, {_how_sure(odds.test, odds.test_labels)}"
 
     panel = live(draw, widths=(1, 1), words=controls.steps("Words read", 30, LENGTHS), task=task_choice(task))
@@ -213,8 +213,8 @@ def repeated_words() -> Panel:
         prior = fit_naive_bayes(task).prior
         scores = prior + repeats * (odds.test - prior)
         labels = odds.test_labels
-        posteriors(pile, "Each dot is a document", posterior(scores), labels)
-        bins = reliability(posterior(scores), labels)
+        posteriors(pile, dots_for(labels), naive_bayes.posterior(scores), labels)
+        bins = reliability(naive_bayes.posterior(scores), labels)
         plots.reliability_diagram(diagram, "Do they come true?", bins, "raw")
         said = f"Here {_how_sure(scores, labels)}"
         if np.sum((scores > 0) != labels) < 100:  # too few mistakes to fit a slope to

@@ -48,7 +48,7 @@ def sigmoid_by_hand(task: str | Task = "earn") -> Panel:
         label(curves, 0, 0.9, "your sigmoid", GREEN, "left top", relative=True)
         p = yours(odds.train)
         plots.reliability_diagram(diagram, "Your probabilities", reliability(p, odds.train_labels), "sigmoid")
-        said = f"Your log loss is {log_loss(p, odds.train_labels):.3f}."
+        said = f"On the training documents, your log loss is {log_loss(p, odds.train_labels):.3f}."
         if not reveal:
             return f"{said} Make it as small as you can, then reveal."
         fit, loss = best_fit(as_task(task))
@@ -132,6 +132,7 @@ def _draw_says_and_is(ax: Axes, row: int, says: Array, right: Array, now: int, c
         marks.line(ax, lengths, heights, ink, 2, gid=f"{name} {row}")
         marks.dots(ax, now, heights[now], ink, marker)
         label(ax, -0.5, row + 1, f"{name} {shares[now]:.1%}", ink, "left top")
+    label(ax, len(says), row, "too sure" if says[now] > right[now] else "too shy", colour, "right bottom")
 
 
 def before_and_after(task: str | Task = "earn") -> Panel:
@@ -148,23 +149,19 @@ def before_and_after(task: str | Task = "earn") -> Panel:
     ]
     named = {place: str(words) for place, words in enumerate(lengths) if words in (1, 3, 10, 30, "all")}
     shares = {row + _height_in_row(share): f"{share:.0%}" for row in (0, 1) for share in (0.5, 0.9, 0.99)}
+    across, up = Scale("words read", -0.5, len(lengths) - 0.5, ticks=named), Scale("", -0.24, 2, ticks=())
 
     def draw(dots: Axes, lines: Axes, words: int | str) -> str:
         now = lengths.index(words)
         read = "whole documents" if words == "all" else f"up to {n_words(words)}"
-        frame(dots, "Each dot is a document", posteriors.WALLED, Scale("", -0.24, 2, ticks=()))
-        frame(
-            lines,
-            "How sure, and how often right",
-            Scale("words read", -0.5, len(lengths) - 0.5, ticks=named),
-            Scale("", -0.24, 2, ticks=shares),
-        )
+        frame(dots, posteriors.dots_for(labels), posteriors.WALLED, up)
+        frame(lines, "How sure, and how often right", across, up._replace(ticks=shares))
         sentences = []
         for (row, name, curve, colour), (says, right) in zip(rows, records, strict=True):
             p = curve(scores[now])
             sure = posteriors.is_sure(p)
             posteriors.strip(dots, p, labels, bottom=row, height=ROW - 0.12)
-            label(dots, 0.5, row + 0.87, f"{name}: 99% sure of {sure.mean():.0%}", colour)
+            label(dots, 0.5, row + 0.87, f"{name}: {sure.mean():.0%} are at a wall", colour)
             _draw_says_and_is(lines, row, says, right, now, colour)
             mistakes = np.sum((p[sure] > 0.5) != labels[sure])
             sentences.append(f"99% sure of {sure.sum():,}, and wrong about {mistakes} of those")

@@ -53,7 +53,7 @@ def prior_shift(task: str | Task = "subjectivity") -> Panel:
             estimate_line(lines, method, PREVALENCES, found, (batch.prevalence, found[now]))
 
         p, old = sigmoid(batch.scores), odds.train_labels.mean()
-        title, name = f"Calibrated at {old:.0%}, tried here", "sigmoid"
+        title, name = f"Calibrated where {old:.0%} were positive", "sigmoid"
         if feed_back:
             p = shift_prior(p, old, estimates["EM"][now])
             title, name = "Corrected to EM's estimate", "EM"
@@ -122,6 +122,7 @@ def em_steps(task: str | Task = "subjectivity") -> Panel:
         stated = posterior(batch.scores) if raw else sigmoid(batch.scores)
         with quietly():  # stopping early is the point
             guesses = expectation_maximization(stated, old, max_steps=step + 1).path
+        guesses = np.pad(guesses, (0, step + 2 - len(guesses)), "edge")  # once settled, it stays
         corrected = shift_prior(stated, old, guesses[-2])
 
         posteriors(pile, "Corrected to the guess", corrected, batch.labels)

@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from qlib import quantify
 from qlib._checks.arrays import Array, quietly
 from qlib.data.corpora import Task, load_task
 from qlib.experiments.busy import slow
@@ -14,7 +15,7 @@ from qlib.explore.common import as_task, excerpt, task_choice
 from qlib.explore.plots.counting import pp_plot, truth_line
 from qlib.explore.plots.methods import look
 from qlib.panels.style import GREEN, GREY, INK, POSITIVE, RED
-from qlib.quantify import adjusted_count, check_fit, flagged_share
+from qlib.quantify import check_fit, flagged_share
 
 TRUTH = 0.4
 TASKS = ("subjectivity", "acq", "earn")
@@ -36,7 +37,7 @@ def with_interval(batch: Array, positives: Array, negatives: Array, level: float
     shares, sizes = [flagged_share(one) for one in samples], [len(one) for one in samples]
     draws = redraw_counts(shares, sizes, np.random.default_rng(0), times=1000)["AC"]
     with quietly():  # a doubt about one batch would be shown beside all the others
-        estimate = adjusted_count(*samples).prevalence
+        estimate = quantify.adjusted_count(*samples).prevalence
     return np.append(estimate, np.quantile(draws, [(1 - level) / 2, (1 + level) / 2]))
 
 
@@ -84,7 +85,7 @@ def _resampled(task: Task) -> tuple[Array, Array]:
     for _ in range(MOST_RESAMPLES):
         picks = [rng.choice(len(sample), len(sample)) for sample in samples]
         resampled = [sample[pick] for sample, pick in zip(samples, picks, strict=True)]
-        estimates.append(adjusted_count(*resampled).prevalence)
+        estimates.append(quantify.adjusted_count(*resampled).prevalence)
         times_drawn.append(np.bincount(picks[1], minlength=20))
     return np.array(estimates), np.array(times_drawn)
 

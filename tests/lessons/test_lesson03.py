@@ -110,7 +110,7 @@ def test_mms_own_mixture_follows_the_batch(prevalence):
         height = drawn(panel, f"{name} says")[1].max()
         assert height == pytest.approx(quantify.METHODS[name](batch, *scores[:2]).prevalence)
     assert drawn(panel, "truth")[1] == pytest.approx(prevalence)
-    assert [written(panel)[name] for name in ("50 positives", "negatives")] == [POSITIVE, NEGATIVE]
+    assert [written(panel)[name] for name in ("50 known positives", "negatives")] == [POSITIVE, NEGATIVE]
 
 
 def test_ten_steps_can_be_counted():

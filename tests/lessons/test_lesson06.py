@@ -74,7 +74,7 @@ def test_the_bills():
     assert bill(q, y) / bill(raw, y) == approx(1 / 4, abs=0.02)
     just_above = (q > 0.1) & (q < 0.3)
     assert bill(q, y, 1, 9) > bill(raw, y, 1, 9) and y[just_above].mean() < 0.1
-    assert f"says {odds.train_labels.mean():.0%} of every story, and {y.mean():.0%}" in prose("06")
+    assert f"every story {odds.train_labels.mean():.0%}, and {y.mean():.0%}" in prose("06")
 
 
 def test_the_opening_story():
@@ -82,6 +82,10 @@ def test_the_opening_story():
     odds, _, raw, _ = topic("earn")
     (i,) = np.flatnonzero(task.texts[~task.train] == "UNILEVER SEEKS BUYER FOR STAUFFER CHEMICAL")
     assert raw[i] > 0.99 and not odds.test_labels[i]
+
+
+def test_the_spam_filters_example():
+    assert EXERCISES["expected_cost"].solution(np.array([0.9, 0.99]), 50, 1) == approx(1.4)
 
 
 def test_running_the_sigmoid_backwards():
@@ -112,7 +116,7 @@ def test_her_own_diagram():
         assert y[near_half].mean() < p[near_half].mean() - 0.25
     block, both = TryIt("06", 1), expit(0.2 * (x - 9))
     block.says(1, f"0.1 cuts the bill from £{bill(raw, y)} to £{bill(expit(0.1 * x), y)}")
-    block.says(2, "0.2 and a shift of 9", f"£{bill(both, y)}")
+    block.says(2, "0.2 and a shift of 9", f"£{bill(both, y)}", "pass 90%", "stated 50%")
     near_half = abs(both - 0.5) < 0.2
     assert y[near_half].mean() == approx(both[near_half].mean(), abs=0.1)
 
@@ -162,7 +166,7 @@ def test_the_reliability_diagrams_before_and_after():
     assert_diagram(panel, 0, raw, y)
     assert_diagram(panel, 1, q, y)
     one_word = bennett.log_odds_after(qlib.load_task("earn"), 1)
-    assert minus(f"is {calibrate.sigmoid(one_word.train, one_word.train_labels).A:.2f}") in prose("06")
+    block.says(3, minus(f"is {calibrate.sigmoid(one_word.train, one_word.train_labels).A:.2f}"))
 
 
 def test_one_fixed_sigmoid_slows_saturation_and_does_not_end_it():
@@ -181,6 +185,9 @@ def test_one_fixed_sigmoid_slows_saturation_and_does_not_end_it():
     block.says(3, f"says {says:.0%}", f"right on {right:.0%}")
     assert {f"says {says:.1%}", f"right {right:.1%}"} <= set(written(block.panels(3)[0], 1))
 
+    assert (
+        round(-fit.B / fit.A) == 9 and fit(bennett.log_odds_after(qlib.load_task("earn"), 1).test).max() < 0.5
+    )
     errors = np.minimum(q, 1 - q) - ((q > 0.5) != y)  # expected, less made
     assert errors[odds.test_lengths < 60].sum() > 0 > errors[odds.test_lengths > 120].sum()
 

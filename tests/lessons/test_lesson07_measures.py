@@ -1,6 +1,7 @@
 """Lesson 07's other measures and its fine print, against the maths."""
 
 import numpy as np
+import pytest
 from lesson_tools import cells, prose
 from pytest import approx
 from scipy.optimize import minimize
@@ -10,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 import qlib
 import qlib.exercises  # defines them all
 from qlib import calibrate, metrics
-from qlib.calibrate.curves import Sigmoid
+from qlib.calibrate.curves import Sigmoid, platt_scaling
 from qlib.experiments import bennett
 from qlib.practice.checker import EXERCISES
 
@@ -46,6 +47,7 @@ def test_on_most_topics_a_constant_beats_raw_naive_bayes_and_loses_to_the_sigmoi
     assert np.mean(constant.mse < raw.mse) > 0.7 and np.mean(sigmoid.mse < constant.mse) > 0.7
 
 
+@pytest.mark.filterwarnings("ignore::qlib.EstimateWarning")  # of the five wild scores
 def test_a_tiny_term_inside_the_logarithm_makes_the_curve_too_steep_and_the_five_lines_do_not():
     odds = bennett.log_odds(qlib.load_task("subjectivity"))
     x = np.r_[odds.train, [300] * 5]  # five long documents, sure and wrong
@@ -58,5 +60,5 @@ def test_a_tiny_term_inside_the_logarithm_makes_the_curve_too_steep_and_the_five
     (source,) = [cell.source for cell in cells("06") if cell.source.startswith("def loss")]
     names = {"np": np, "minimize": minimize, "log_expit": log_expit, "calibrate": calibrate, "x": x, "y": y}
     exec(source, names)
-    assert names["A"] == approx(names["repair"].A, rel=0.01)
+    assert names["A"] == approx(platt_scaling(x, y).A, rel=0.01)
     assert minimize(capped_loss, [-0.01, 0], method="Nelder-Mead").x[0] < 1.2 * names["A"]

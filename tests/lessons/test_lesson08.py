@@ -159,7 +159,7 @@ def test_the_two_bins():
             hits, strays = opinions * rate, plots * (1 - rate)
             assert f"{name} | {hits:.0f} | {strays:.0f} | **{hits / (hits + strays):.0%}** |" in text
     stated = np.repeat([0.75, 0.25], [30 + 90, 10 + 270])
-    assert f"gives {stated.sum():.0f} opinions" in text and f"averages {stated.mean():.0%}" in text
+    assert f"= {stated.sum():.0f} opinions" in text and f"averages {stated.mean():.0%}" in text
     on_opinions, on_plots = (np.average([0.75, 0.25], weights=weights) for weights in ([3, 1], [1, 3]))
     assert f"{on_opinions:.1%}, and plot sentences {on_plots:.1%}" in text
     assert quantify.adjust(stated.mean(), on_opinions, on_plots) == pytest.approx(0.1)
@@ -181,7 +181,10 @@ def test_the_likelihood_of_the_two_bins():
     likelihood = binom.pmf(120, 400, 0.75 * grid + 0.25 * (1 - grid))
     assert likelihood.argmax() == 10 and likelihood[20] / likelihood[10] == pytest.approx(0.1, abs=0.01)
     for p in (0, 0.2, 0.5):
-        assert f"| {p:.0%} | {300 * p:.0f} | {100 * (1 - p):.0f} | {100 + 200 * p:.0f} |" in prose("08")
+        assert (
+            f"| {300 * p:.0f} + {100 * (1 - p):.0f} | {100 + 200 * p:.0f} | {likelihood[round(100 * p)]:.1%} |"
+            in prose("08")
+        )
 
 
 @pytest.mark.parametrize("prevalence", [0.1, 0.9])

@@ -58,6 +58,8 @@ def reliability_diagram(ax: Axes, title: str, bins: Reliability, method: str) ->
     label(ax, stated[0], 0.9, f"n = {counts[0]:,.0f}", INK, "center bottom", SMALL)
     marks.line(ax, [stated[-1], STATED.high], [real[-1]] * 2, GREY, 1, linestyle=":")
     label(ax, 1.02, real[-1], f"n = {counts[-1]:,.0f}", INK, "left center", SMALL, relative=True)
+    if counts.min() < ENOUGH:
+        label(ax, 1.02, 0, f"○ n < {ENOUGH}", GREY, "left bottom", SMALL, relative=True)
 
 
 def log_odds_scale(scores: Array, labels: Array, reach: float = 1) -> Scale:

@@ -36,6 +36,10 @@ def strip(ax: Axes, probabilities: Array, labels: Array, bottom: float, height: 
     marks.dots(ax, x[wrong], y[wrong], RED, "X", 10, markeredgecolor="white", gid="sure and wrong")
 
 
+def dots_for(labels: Array) -> str:
+    return f"A dot for each of {min(len(labels), MOST_DOTS)} documents"
+
+
 def key(ax: Axes) -> None:
     label(ax, 0, 0, "● negative", NEGATIVE, "left bottom", relative=True)
     label(ax, 1, 0, "● positive", POSITIVE, "right bottom", relative=True)
@@ -44,5 +48,5 @@ def key(ax: Axes) -> None:
 def posteriors(ax: Axes, title: str, probabilities: Array, labels: Array) -> None:
     frame(ax, title, WALLED, Scale("", -0.14, 1.14, ticks=()))
     strip(ax, probabilities, labels, bottom=0, height=1)
-    label(ax, 0.5, 1, "✖ 99% sure, and wrong", RED, "center top", relative=True)
+    label(ax, 0.5, 1, "crosses: 99% sure, and wrong", RED, "center top", relative=True)
     key(ax)
