@@ -180,11 +180,9 @@ def test_the_likelihood_of_the_two_bins():
     grid = np.arange(101) / 100
     likelihood = binom.pmf(120, 400, 0.75 * grid + 0.25 * (1 - grid))
     assert likelihood.argmax() == 10 and likelihood[20] / likelihood[10] == pytest.approx(0.1, abs=0.01)
-    for p in (0, 0.2, 0.5):
-        assert (
-            f"| {300 * p:.0f} + {100 * (1 - p):.0f} | {100 + 200 * p:.0f} | {likelihood[round(100 * p)]:.1%} |"
-            in prose("08")
-        )
+    for percent in (0, 20, 50):
+        row = f"| {3 * percent} + {100 - percent} | {100 + 2 * percent} | {likelihood[percent]:.1%} |"
+        assert row in prose("08")
 
 
 @pytest.mark.parametrize("prevalence", [0.1, 0.9])

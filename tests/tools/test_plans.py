@@ -13,7 +13,7 @@ from qlib.tools.notebooks import read_notebook
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs/teaching.md").read_text(encoding="utf-8")
-COURSES = [["one-lecture"], ["first-of-two", "second-of-two"]]
+COURSES = [["one-lecture"], ["first-of-two", "second-of-two", "error-bars", "real-world"]]
 # A screen defines a term by giving it in bold. These are the terms, as patterns.
 TERMS = re.split(
     r",\s+",
@@ -21,7 +21,7 @@ TERMS = re.split(
     F1, MSE, batch, prevalence, score, threshold, fold, cross-validat, clip, range clipping, bias, variance,
     points, precision, recall, relative error, label shift, covariate shift, posterior, log-odds,
     temperature, calibrated, reliability diagram, sigmoid, log loss, refinement, isotonic,
-    root-length, restate, bootstrap, ridge""",
+    root-length, prior correction, bootstrap, ridge""",
 )
 # The terms whose definition is worded otherwise.
 DEFINED_BY = {
@@ -91,6 +91,48 @@ def test_a_course_visits_the_whole_core(plans):
 @pytest.mark.parametrize("plans", COURSES, ids=" ".join)
 def test_a_term_is_defined_on_a_screen_by_the_time_that_it_is_used(plans):
     assert terms_used_too_soon([part for plan in plans for part in read_lecture(PLANS[plan]).parts]) == {}
+
+
+def needs():
+    """For each lesson and assignment, the lessons that it says that it needs."""
+    found = {}
+    for number in (f"{number:02}" for number in range(14)):
+        words = " ".join(cell.source for cell in notebook_at(find_lesson(number)).cells)
+        found[number] = re.findall(r"\d\d", re.search(r"\*\* Needs ([^.]*)\.", words)[1])
+    homework = (ROOT / "docs/homework.md").read_text(encoding="utf-8")
+    return found | {
+        name: its.split(", ") for name, its in re.findall(r"^\| `(\w+)` \| ([\d, ]+) \|", homework, re.M)
+    }
+
+
+def too_soon(order):
+    needed = needs()
+    return [step for place, step in enumerate(order) if not set(needed[step]) <= set(order[:place])]
+
+
+def test_the_schedules_set_everything_and_nothing_before_what_it_needs():
+    weeks = [row.split(" | ") for row in re.findall(r"^\| \d \| (`.+) \|$", PAGE, re.M)]
+    lectured = [
+        part.path.name[:2] for plan, *_ in weeks for part in read_lecture(PLANS[plan.strip("`")]).parts
+    ]
+    set_work = [re.findall(r"\d\d|(?<=`)\w+(?=`)", " ".join(work)) for _, *work in weeks]
+    assert sum(set_work[:2], []) == ["00", "01", "02", "03", "05", "06", "08", "calibrating"]
+    assert sorted(sum(set_work, [])) == sorted(needs())
+    assert too_soon(sum(set_work, [])) == too_soon(lectured) == []
+    assert too_soon(["00", "01", "03", "02"]) == ["03"]
+
+
+def test_the_one_lecture_shows_the_four_pictures_and_answers_its_questions():
+    shown = " ".join(
+        notebook_at(part.path).cells[index].source
+        for part in read_lecture(PLANS["one-lecture"]).parts
+        for screen in part.screens
+        for index in screen.cells
+    )
+    assert all(
+        f"explore.{name}(" in shown for name in ("drift", "correction", "mixture_fit", "before_and_after")
+    )
+    assert 'diagram("confusion-matrix"' in shown and "How sure was it?" in shown
 
 
 def test_leaving_out_a_definition_is_noticed():
