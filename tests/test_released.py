@@ -1,4 +1,4 @@
-"""What was written against 0.2.0 still runs, and what any release stored still opens."""
+"""What was written against 0.3.0 still runs, and what any release stored still opens."""
 
 import ast
 
@@ -6,7 +6,7 @@ import matplotlib.pyplot as plt
 import nbformat
 import numpy as np
 import pytest
-from releases import FIRST, released
+from releases import FIRST, THIRD, released
 
 from qlib import explore
 from qlib.data.bundled import NOTEBOOKS
@@ -26,14 +26,14 @@ def run_cell(source, namespace):
 
 
 @pytest.mark.filterwarnings("always::qlib.EstimateWarning")  # a new warning on a wrong number is no break
-@pytest.mark.parametrize("number", [f"{number:02}" for number in range(13)])
+@pytest.mark.parametrize("number", [*(f"{number:02}" for number in range(14)), "papers"])
 def test_a_released_lesson_runs_and_keeps_its_name(number, tmp_path, monkeypatch):
-    (name,) = [name for name in released("notebooks").decode().split() if name.startswith(f"{number}-")]
+    (name,) = [name for name in released("notebooks", THIRD).decode().split() if name.startswith(number)]
     assert (NOTEBOOKS / name).is_file()
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(plt, "show", plt.close)
     namespace = {}
-    for cell in nbformat.reads(released(f"notebooks/{name}").decode(), 4).cells:
+    for cell in nbformat.reads(released(f"notebooks/{name}", THIRD).decode(), 4).cells:
         if cell.cell_type == "code":
             run_cell(cell.source, namespace)
 

@@ -41,6 +41,8 @@ def save_list(lecture: Lecture, path: Path) -> None:
 
 def present(args: argparse.Namespace) -> None:
     lecture = find_lecture(args.lesson)
+    for name in lecture.skipped:
+        print(f"Skipped, since its lesson no longer has it: {name}")
     if args.save_list:
         save_list(lecture, args.save_list.expanduser())
         return

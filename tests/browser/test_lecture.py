@@ -264,5 +264,5 @@ def test_the_one_lecture_plays_to_its_end_on_three_kernels(browser, tmp_path):
                     family = [server_at(url), *kernels(url)]
                     most_memory = max(most_memory, sum(one.memory_info().rss for one in family))
                     assert len(family) <= 4
-                page.keyboard.press("PageDown")
+                page.keyboard.press("ArrowRight")
     print(f"The server and its kernels held at most {most_memory / 1e6:.0f} MB.")

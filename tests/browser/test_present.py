@@ -43,7 +43,7 @@ MEASURE = """count => Array.from({length: count}, (_, index) => {
   const below = boxes.map(box => box.scrollHeight - box.clientHeight);
   const overflow = Math.max(...below, screen.scrollWidth - screen.clientWidth);
   const text = screen.innerText.trim().slice(0, 40) || screen.querySelector('img')?.tagName;
-  document.body.dispatchEvent(new KeyboardEvent('keydown', {key: 'PageDown', bubbles: true}));
+  document.body.dispatchEvent(new KeyboardEvent('keydown', {key: 'ArrowRight', bubbles: true}));
   return {number: index + 1, overflow, text};
 })"""
 
@@ -138,12 +138,19 @@ def test_a_slider_is_live_and_keeps_the_arrows_but_not_page_down(slides):
     expect(control.locator(".widget-readout")).to_have_text("81%")
 
 
-def test_page_down_steps_from_a_radio_button(slides):
+def test_a_clicker_reveals_a_predictions_answer_before_it_goes_on(slides):
     screen = go_to(slides, 2)
-    screen.get_by_role("radio").first.check()
-    expect(screen.get_by_role("status")).to_contain_text("Yes.")
-    slides.keyboard.press("PageDown")
-    expect(slides.locator("#place")).to_have_text("3 / 5")
+    expect(screen.get_by_role("radio", checked=True)).to_have_count(0)  # the arrows have passed it by
+    for vote in [None, screen.get_by_role("radio").last]:
+        if vote:
+            go_to(slides, 2)
+            vote.check()
+            expect(screen.get_by_role("status")).to_contain_text("No.")
+        slides.keyboard.press("PageDown")
+        expect(screen.get_by_role("status")).to_contain_text("Yes.")
+        expect(slides.locator("#place")).to_have_text("2 / 5")
+        slides.keyboard.press("PageDown")
+        expect(slides.locator("#place")).to_have_text("3 / 5")
 
 
 def test_the_list_of_screens_jumps(slides):

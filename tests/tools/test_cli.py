@@ -132,8 +132,8 @@ def test_present_says_how_to_tag_a_notebook(capsys):
         ("git@github.com:ada/kit.git", "gh/ada/kit"),
         ("ssh://git@github.com:22/ada/kit.git", "gh/ada/kit"),
         ("https://ada:s3/cr@t@github.com/ada/kit.git", "gh/ada/kit"),
-        ("git@gitlab.com:uni/ml/kit.git", "gl/uni%2Fml%2Fkit"),
-        ("https://gitlab.com/uni/kit/-/tree/main", "gl/uni%2Fkit"),
+        ("git@gitlab.com:uni/ml/kit.git", "git/https%3A%2F%2Fgitlab.com%2Funi%2Fml%2Fkit"),
+        ("https://gitlab.com/uni/kit/-/tree/main", "git/https%3A%2F%2Fgitlab.com%2Funi%2Fkit"),
         (
             "https://ada:secret@git.example:8443/kit?token=secret",
             "git/https%3A%2F%2Fgit.example%3A8443%2Fkit",
@@ -162,7 +162,7 @@ def test_links_gives_three_for_each_lesson_and_a_badge(capsys):
         assert f"{launch}lab/tree/notebooks/{lesson.name}\n" in out
         assert f"colab.research.google.com/github/ada/kit/blob/term%2F1/notebooks/{lesson.name}\n" in out
         is_presented = f"{launch}voila%2Frender%2Fnotebooks%2F{lesson.name}\n" in out
-        assert is_presented == (lesson.stem != "papers")
+        assert is_presented == (lesson.stem not in ("papers", "recipe"))
     assert f"{launch}qlib%2Fpresent%2Fone-lecture\n" in out
     assert out.endswith(f"badge_logo.svg)]({launch}lab/tree/notebooks/00-start-here.ipynb)\n")
 

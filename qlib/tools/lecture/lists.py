@@ -2,7 +2,8 @@
 
 import json
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from qlib.tools.notebooks import first_heading, no_such_file, read_notebook
 
 FORMAT = 1
 PLANS = {path.stem: path for path in sorted(Path(__file__).with_name("plans").glob("*.toml"))}
+FORMER_SCREENS = tomllib.loads(Path(__file__).with_name("former-screens.toml").read_text(encoding="utf-8"))
 LECTURE_KEYS = {"format": int, "title": str, "part": list}
 PART_KEYS = {"lesson": str, "notebook": str, "screens": list, "minutes": int, "note": str}
 KINDS = {int: "a whole number", str: "text in quotes", list: "a list"}
@@ -34,20 +36,21 @@ class Lecture:
     title: str
     parts: list[Part]
     opening: int = 0  # the part at which it opens
+    skipped: Sequence[str] = ()  # listed screens that the course no longer has
 
 
-def read_part(path: Path, names: list[str] | None = None, minutes: int = 0, note: str = "") -> Part:
+def read_part(path: Path, names: list[str] | None = None) -> Part:
     notebook = read_notebook(path)
     screens = screens_of(notebook)
     if not screens:
         raise ValueError(f'{path} has nothing to show. Tag the cell that starts each screen "slide".')
-    for name in names or []:
-        if name not in screens:
-            known = "".join(f"\n  {one}" for one in screens)
-            raise ValueError(f"{path.name} has no screen called {name!r}. Its screens are:{known}")
+    if unknown := [name for name in names or [] if name not in screens]:
+        wrong = " or ".join(map(repr, unknown))
+        known = "\n  ".join(screens)
+        raise ValueError(f"{path.name} has no screen called {wrong}. Its screens are:\n  {known}")
     title = first_heading(notebook.cells) or path.stem
     chosen = [screens[name] for name in names or screens]
-    return Part(path, title, chosen, whole=names is None, minutes=minutes, note=note)
+    return Part(path, title, chosen, whole=names is None)
 
 
 def course_from(opening: Path, lessons: list[Path]) -> Lecture:
@@ -78,14 +81,36 @@ def _notebook_of(table: dict[str, Any], folder: Path) -> Path:
     return path
 
 
-def _listed_part(table: Any, folder: Path) -> Part:
+def _runs_today(path: Path, names: list[str], skipped: list[str]) -> list[tuple[Path, list[str]]]:
+    """Where these screens are now, by their present names. Neighbours in one notebook make a run."""
+    present, former = screens_of(read_notebook(path)), FORMER_SCREENS.get(path.stem, {})
+    runs: list[tuple[Path, list[str]]] = []
+    for name in names:
+        now = {"screen": name} if name in present or name not in former else former[name]
+        if not now:
+            skipped.append(f"{path.name}, {name!r}")
+            continue
+        home = find_lesson(now["lesson"]) if "lesson" in now else path
+        if not runs or runs[-1][0] != home:
+            runs.append((home, []))
+        runs[-1][1].append(now["screen"])
+    return runs
+
+
+def _listed_parts(table: Any, folder: Path, skipped: list[str]) -> list[Part]:
+    """One [[part]] of a list. It becomes several if some of its screens have moved."""
     if not isinstance(table, dict):
         raise ValueError("Start each part with the line [[part]].")
     _check_keys(table, PART_KEYS)
     names = table.get("screens")
     if names is not None and not (names and all(isinstance(name, str) for name in names)):
         raise ValueError("screens must list one name or more, in quotes. Leave it out to show them all.")
-    return read_part(_notebook_of(table, folder), names, table.get("minutes", 0), table.get("note", ""))
+    path = _notebook_of(table, folder)
+    runs = _runs_today(path, names, skipped) if names else [(path, names)]
+    parts = [read_part(*run) for run in runs]
+    if parts:
+        parts[0] = replace(parts[0], minutes=table.get("minutes", 0), note=table.get("note", ""))
+    return parts
 
 
 def _read_table(path: Path) -> dict[str, Any]:
@@ -109,13 +134,17 @@ def read_lecture(path: Path) -> Lecture:
         table = _read_table(path)
     except ValueError as error:
         raise ValueError(f"{path.name}: {error}") from None
-    parts = []
+    parts: list[Part] = []
+    skipped: list[str] = []
+    faults = []
     for number, listed in enumerate(table["part"], 1):
         try:
-            parts.append(_listed_part(listed, path.parent))
+            parts += _listed_parts(listed, path.parent, skipped)
         except ValueError as error:
-            raise ValueError(f"{path.name}, part {number}: {error}") from None
-    return Lecture(table.get("title", path.stem), parts)
+            faults.append(f"{path.name}, part {number}: {error}")
+    if faults or not parts:
+        raise ValueError("\n".join(faults) or f"Every screen of {path.name} is gone: {'; '.join(skipped)}.")
+    return Lecture(table.get("title", path.stem), parts, skipped=skipped)
 
 
 def _quoted(text: str) -> str:

@@ -54,7 +54,12 @@ def prepare(lecture: Lecture, number: int, request: Any, notebook: Any, cwd: str
     add_setup_cell(notebook, 0, SETUP.format(folder=str(part.path.parent)))
     starts = sorted({screen.cells[0] for screen in part.screens})
     order = [starts.index(screen.cells[0]) for screen in part.screens]
-    notebook.metadata.stage = {"outline": outline(lecture), "part": number, "order": order}
+    notebook.metadata.stage = {
+        "outline": outline(lecture),
+        "part": number,
+        "order": order,
+        "skipped": lecture.skipped,
+    }
 
 
 class PrivatePictures(JupyterHandler, AllowListFileHandler):

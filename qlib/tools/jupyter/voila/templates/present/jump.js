@@ -23,6 +23,9 @@ outline.forEach(({ title, when, screens: names }, number) => {
   list.querySelector("nav").append(group);
 });
 
+const skipped = (STAGE.skipped ?? []).map((name) => element("p", `Skipped, since its lesson no longer has it: ${name}`));
+list.append(...skipped);
+
 function mark(entry) {
   entry.button.focus();
   entry.button.scrollIntoView({ block: "nearest" });

@@ -76,6 +76,12 @@ function step(by) {
   else show(at + by);
 }
 
+// The right choice of a prediction on this screen, if the room has yet to see it.
+function hiddenAnswer() {
+  const rightChoice = (choices) => choices.querySelectorAll("input")[choices.className.match(/qlib-right-(\d+)/)?.[1] - 1];
+  return [...screens[at].querySelectorAll(".qlib-choices")].map(rightChoice).find((choice) => choice && !choice.checked);
+}
+
 {% include "jump.js" %}
 
 // For each key: its step, and the controls that keep the key for themselves while they have the focus.
@@ -86,6 +92,7 @@ const KEYS = {
   PageDown: [1], PageUp: [-1], " ": [1, SPACE], Home: [-Infinity, ARROWS], End: [Infinity, ARROWS],
   ArrowRight: [1, ARROWS], ArrowDown: [1, ARROWS], ArrowLeft: [-1, ARROWS], ArrowUp: [-1, ARROWS],
 };
+const REVEALING_KEYS = ["PageDown", " "]; // the arrows go straight on, and leave a prediction open
 const LIST_KEYS = ["l", "b", "."]; // a clicker's "blank screen" button sends one of the last two
 
 function actionFor({ key, shiftKey, target }) {
@@ -94,7 +101,9 @@ function actionFor({ key, shiftKey, target }) {
   const [by, keeps] = KEYS[key] ?? [];
   if (!by || keptBy(keeps)) return null;
   if (list.open) return () => moveMark(by, key);
-  return () => step(key === " " && shiftKey ? -1 : by);
+  if (key === " " && shiftKey) return () => step(-1);
+  const answer = REVEALING_KEYS.includes(key) && !player?.isWaiting() && hiddenAnswer();
+  return answer ? () => answer.click() : () => step(by);
 }
 
 addEventListener("keydown", (event) => {
