@@ -26,7 +26,7 @@ def _slider(label: str, default: Any, low: Any, high: Any, step: Any = None) -> 
     """It takes whole numbers only if nothing that she wrote is a fraction."""
     known = [low, high, default] if isinstance(default, Real) else [low, high]
     if step is None:
-        is_a_share = known == [0, 1]  # with no default to say otherwise, two stops are not what she meant
+        is_a_share = (low, high) == (0, 1)  # two stops are not what she meant
         counts = all(isinstance(number, Integral) for number in known) and not is_a_share
         step = 1 if counts else (high - low) / 100
     if not (low < high and step > 0):

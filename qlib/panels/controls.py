@@ -7,28 +7,12 @@ import ipywidgets as widgets
 from traitlets import Int, TraitError
 
 
-class _NoEcho(widgets.Widget):
-    """A widget repeats each move back to the browser before it acts, which costs a tenth of a frame."""
-
-    def trait_metadata(self, name: str, key: str, default: Any = None) -> Any:
-        return key != "echo_update" and super().trait_metadata(name, key, default)
-
-
-class IntSlider(_NoEcho, widgets.IntSlider): ...
-
-
-class FloatSlider(_NoEcho, widgets.FloatSlider): ...
-
-
-class SelectionSlider(_NoEcho, widgets.SelectionSlider): ...
-
-
 def sized(label: str, width: str = "auto") -> dict[str, Any]:
     return {"description": label, "style": {"description_width": "initial"}, "layout": {"width": width}}
 
 
 def slider(label: str, value: float, low: float, high: float, step: float = 1, form: str = "d") -> Any:
-    kind = IntSlider if form == "d" else FloatSlider
+    kind = widgets.IntSlider if form == "d" else widgets.FloatSlider
     return kind(value, min=low, max=high, step=step, readout_format=form, **sized(label))
 
 
@@ -39,7 +23,7 @@ def share(label: str, value: float, low: float = 0, high: float = 1, step: float
 def steps(label: str, value: Any, options: Sequence[Any], write: Callable[[Any], str] = "{:,}".format) -> Any:
     """A slider over uneven values. `write` gives a number's readout."""
     named = [(option if isinstance(option, str) else write(option), option) for option in options]
-    return SelectionSlider(options=named, index=list(options).index(value), **sized(label))
+    return widgets.SelectionSlider(options=named, index=list(options).index(value), **sized(label))
 
 
 def choice(label: str, value: Any = None, options: Sequence[Any] = ()) -> Any:

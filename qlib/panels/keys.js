@@ -13,18 +13,11 @@ function browseChoices(event) {
   else choices.at((choices.indexOf(event.target) + ARROWS[event.key]) % choices.length).focus();
 }
 
-// A slider's handle has no name, and would be announced as 0.5 where its readout says 54%.
-function describe(handle) {
-  const textOf = (part) => handle.closest(".widget-slider").querySelector(part)?.innerText;
-  Object.assign(handle, { role: "slider", ariaLabel: textOf(".widget-label"), ariaValueText: textOf(".widget-readout") });
-}
-
 function render({ el }) {
   const attend = (event) => {
     const control = event.target;
     if (!el.closest(".qlib")?.contains(control)) return;
     control.toggleAttribute("data-lm-suppress-shortcuts", isPlain(event));
-    if (control.matches(".widget-slider .slider-container *")) describe(control);
     if (control.matches(".qlib-choices input") && event.type === "keydown" && isPlain(event)) browseChoices(event);
   };
   const listening = new AbortController();

@@ -6,6 +6,7 @@ const TRAINING_PATIENCE_MS = 60_000;
 class Lifeline {
   #resting;
   #waiting;
+  #touch = null; // when she last touched the panel, until the kernel has answered that very touch
 
   constructor(send, isBusy, showSilence) {
     Object.assign(this, { send, isBusy, showSilence });
@@ -18,19 +19,22 @@ class Lifeline {
 
   restSoon() {
     clearTimeout(this.#resting);
-    this.#resting = setTimeout(() => this.send({ kind: "rest" }), REST_MS);
+    this.#resting = setTimeout(() => this.send({ kind: "rest", touch: this.#touch }), REST_MS);
   }
 
   touched() {
+    this.#touch = performance.now();
     this.#expectAnswer();
     this.restSoon();
   }
 
-  heard() {
+  // Any other message may have left before her touch, so it only makes the wait start again.
+  heard(answered) {
+    if (answered === this.#touch) this.#touch = null;
     clearTimeout(this.#waiting);
     this.#waiting = undefined;
     this.showSilence(false);
-    if (this.isBusy()) this.#expectAnswer();
+    if (this.#touch !== null || this.isBusy()) this.#expectAnswer();
   }
 
   close() { [this.#resting, this.#waiting].forEach(clearTimeout); }

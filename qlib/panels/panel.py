@@ -190,7 +190,7 @@ class Panel(CellWidget):
             elif message["kind"] == "click":
                 self._click(*message["point"])
             elif message["kind"] == "rest":
-                self.image.send({"kind": "rested"})
+                self.image.send(message | {"kind": "rested"})
                 return_memory()
                 self._keep_settings()
                 self.send_still()

@@ -89,7 +89,7 @@ async function render({ model, el }) {
   }
 
   function takeMessage(message, buffers) {
-    lifeline.heard();
+    lifeline.heard(message.touch);
     if (message.kind === "frames") {
       ahead.receive(message, buffers);
       show();
@@ -137,6 +137,7 @@ async function render({ model, el }) {
     slider.model.on(`change:${slider.field}`, moved);
     return () => slider.model.off(`change:${slider.field}`, moved);
   });
+  stops.push(keepHandlesDescribed(image));
   for (const field of ["value", "html", "place", "era", "busy"]) model.on(`change:${field}`, takeRealFrame);
   // A control holds back its last move while the kernel draws, so "rest" can overtake it, and is said again.
   for (const field of ["place", "era"]) model.on(`change:${field}`, () => lifeline.restSoon());

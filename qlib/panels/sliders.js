@@ -43,6 +43,31 @@ class Slider {
   }
 }
 
+// A handle has no name, and at each move it writes its own number, "3" where the readout says 400.
+function describeHandles(panel) {
+  for (const handle of panel.querySelectorAll(".widget-slider .slider-container [tabindex]")) {
+    const textOf = (part) => handle.closest(".widget-slider").querySelector(part)?.textContent ?? "";
+    const spoken = { role: "slider", "aria-label": textOf(".widget-label"), "aria-valuetext": textOf(".widget-readout") };
+    for (const [name, text] of Object.entries(spoken)) {
+      if (handle.getAttribute(name) !== text) handle.setAttribute(name, text);
+    }
+  }
+}
+
+// The picture learns which panel it is in only when it gets a place on the page. Gives a way to stop.
+function keepHandlesDescribed(image) {
+  const changes = new MutationObserver(describe);
+  const arrival = new ResizeObserver(describe);
+  function describe() {
+    const panel = image.closest(".qlib");
+    if (!panel) return;
+    changes.observe(panel, { subtree: true, childList: true, attributeFilter: ["aria-valuetext"] });
+    describeHandles(panel);
+  }
+  arrival.observe(image);
+  return () => [changes, arrival].forEach((observer) => observer.disconnect());
+}
+
 // "1,000" is a thousand, and "0,5" is a half.
 function typedNumber(text) {
   const bare = text.replace(/[\s%]/g, "").replace("−", "-");

@@ -51,6 +51,13 @@ import time
 slow = explore.live(lambda ax, x=0.0: time.sleep(x and 1) or f"x is {x}", x=(0, 1, 0.05), ahead=False)
 slow
 """
+# While `held` is a list, what the kernel sends waits in it, as it would for a busy browser.
+LATE_MESSAGES = """
+const { set } = Object.getOwnPropertyDescriptor(WebSocket.prototype, "onmessage");
+Object.defineProperty(WebSocket.prototype, "onmessage", { set(take) {
+  set.call(this, (event) => window.held ? held.push(() => take(event)) : take(event));
+}});
+"""
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +65,7 @@ def lab(browser, tmp_path_factory):
     scratch = tmp_path_factory.mktemp("controls")
     with jupyter_lab(scratch, "--dir", scratch / "work") as url_of, new_page(browser, height=3800) as page:
         page.failures = []
+        page.add_init_script(LATE_MESSAGES)
         page.on("pageerror", lambda error: page.failures.append(error.stack))
         write_notebook(scratch / "work/toy.ipynb", SETUP, OWN, HIDDEN_SLIDERS, SLOW)
         run_all(page, url_of("toy.ipynb"))
@@ -234,6 +242,17 @@ def test_one_click_saves_the_picture_with_its_words(lab, panel):
     assert Image.open(BytesIO(started.value.path().read_bytes())).width == 2400
 
 
+def test_a_screen_reader_is_told_what_the_readout_says(lab, panel):
+    handle = slider(panel, "Size").get_by_role("slider")
+    expect(handle).to_have_attribute("aria-valuetext", "100")
+    handle.focus()
+    lab.keyboard.down("ArrowRight")  # it speaks before the key comes up
+    expect(handle).to_have_attribute("aria-valuetext", "1,000")
+    lab.keyboard.up("ArrowRight")
+    drag(lab, slider(panel, "Size"), 0)
+    expect(panel.get_by_role("slider", name="Size")).to_have_attribute("aria-valuetext", "10")
+
+
 def test_a_panel_says_when_python_stops_answering(lab, panel):
     kernel = psutil.Process(int(in_kernel(lab, "import os; print(os.getpid())")))
     kernel.suspend()
@@ -244,7 +263,15 @@ def test_a_panel_says_when_python_stops_answering(lab, panel):
         kernel.resume()
     expect(says(panel)).to_contain_text("N=150")
     expect(panel.get_by_role("alert")).to_have_count(0)
+
+    # An answer to something earlier, which arrives after her move, is no sign of life.
+    lab.evaluate("window.held = []")
+    panel.get_by_role("button", name="New sample").click()
+    lab.wait_for_timeout(1000)
+    kernel.suspend()
+    slider(panel, "Number").get_by_role("slider").press("ArrowRight")
+    lab.evaluate("() => { const late = held; held = null; late.forEach(deliver => deliver()) }")
+    expect(says(panel)).to_contain_text("sample=1")
     kernel.parent().kill()  # the server
     kernel.kill()
-    slider(panel, "Number").get_by_role("slider").press("ArrowRight")
     expect(panel.get_by_role("alert")).to_contain_text("Python is not answering")

@@ -98,7 +98,9 @@ def test_the_small_palette_serves_only_while_it_holds_every_colour(paint):
         ((0, 10, 1), 2.5, 1, "2.5"),
         ((0, 10, 1), 2.0, 1, "2"),
         ((0, 10), 2, 1, "2"),
-        ((0, 1), 1, 1, "1"),
+        ((0, 1), 0, 0.01, "0.00"),
+        ((0, 1), 1, 0.01, "1.00"),
+        ((0, 1, 1), 1, 1, "1"),
     ],
 )
 def test_a_slider_opens_at_its_default_and_is_smooth_for_a_fraction(given, default, step, readout):
