@@ -220,7 +220,11 @@ def test_the_five_lines_find_the_better_system_where_the_judge_does_not():
     found = five_lines(DATA / "example-judged.csv")
     assert found["low"] < -0.1 < found["high"] < 0
     assert found["b"].count("opinion") > found["a"].count("opinion")
-    in_the_panel = explore.your_file(DATA / "example-judged.csv").set(sampling="random").rows[-1]
+    in_the_panel = (
+        explore.your_file(DATA / "example-judged.csv")
+        .set(positive="opinion", cluster="prompt", sampling="random")
+        .rows[-1]
+    )
     assert in_the_panel.change == approx(found["change"])
 
 

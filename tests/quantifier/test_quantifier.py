@@ -350,7 +350,9 @@ def test_folds_may_be_a_splitter(splitter):
     expected = cross_val_predict(learner, X, Y, groups=own_groups, cv=splitter, method="decision_function")
     assert Quantifier(learner, folds=splitter).fit(X, Y, groups).positives_ == approx(expected[Y])
     default = Quantifier(folds=splitter).fit(X, Y, groups)
-    assert default.predict(NEW) == TRUTH and default.positives_ != approx(Quantifier().fit(X, Y).positives_)
+    assert default.predict(NEW, np.full(500, -1)) == TRUTH and default.positives_ != approx(
+        Quantifier().fit(X, Y).positives_
+    )
 
 
 @pytest.mark.parametrize(
