@@ -17,6 +17,7 @@ dependencies:
   - jupyterlab==4.6.4
   - latex2mathml==3.77.0
   - lazy-loader==0.6
+  - liac-arff==2.5.0
   - matplotlib-base==3.11.2
   - nbclient==0.11.0
   - nbconvert-core==7.17.2

@@ -5,41 +5,29 @@ from itertools import product
 from pathlib import Path
 
 import joblib
-import numpy as np
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from qlib._checks.arrays import pick
+from qlib._checks.arrays import Array
 from qlib.data.corpora import Task
-from qlib.data.writing import whole_or_nothing
-from qlib.experiments.forman import TRAINING_N, TRAINING_P, VARIANTS, Plan, Results, run_task
-from qlib.learners import LEARNERS
+from qlib.experiments.forman import TRAINING_N, TRAINING_P, VARIANTS, Plan, Results, Seed, run_task
 
 
-def _run_part(path: Path, task: Task, seed: tuple[int, int], learner: str, methods: Sequence[str]) -> None:
-    # One thread keeps the arithmetic, and so the rows, the same for any number of workers.
-    with threadpool_limits(1), whole_or_nothing(path) as scratch:
-        np.save(scratch, run_task(task, seed, learner, [VARIANTS[name] for name in methods]))
+def _run_part(task: Task, digest: str, seed: Seed, learner: str, methods: Sequence[str]) -> Array:
+    """The cache knows the task by its `digest`, since a task's own hash differs from process to process."""
+    with threadpool_limits(1):  # so that the arithmetic, and the rows, are the same for any number of workers
+        return run_task(task, seed, learner, [VARIANTS[name] for name in methods])
 
 
 def run_resumably(
     tasks: list[Task], plan: Plan, seed: int, repeats: int, workers: int, folder: Path
 ) -> Results:
-    for learner, methods in plan.items():
-        pick(LEARNERS, learner, "learner")
-        for method in methods:
-            pick(VARIANTS, method, "method")
-    folder.mkdir(exist_ok=True)
-    # A part is named after all that it depends on, so other settings or data never pick it up.
-    digests = {t: joblib.hash([t.name, t.labels, t.counts.indices, t.counts.data]) for t in tasks}
-    parts = {}
+    """A part is kept under all that it depends on, so other settings or data never pick it up."""
+    run = joblib.delayed(joblib.Memory(folder, verbose=0).cache(_run_part, ignore=["task"]))
+    jobs = []
     for learner, task, repeat in product(plan, tasks, range(repeats)):
-        settings = (seed, repeat), learner, list(plan[learner])
-        name = joblib.hash(repr([digests[task], settings]))
-        parts[folder / f"{name}.npy"] = task, *settings
-    jobs = [joblib.delayed(_run_part)(path, *part) for path, part in parts.items() if not path.exists()]
-    finished = joblib.Parallel(workers, return_as="generator_unordered", max_nbytes=None)(jobs)
-    for _ in tqdm(finished, total=len(parts), initial=len(parts) - len(jobs), unit="part"):
-        pass
-    runs = [np.load(path) for path in parts]
+        digest = joblib.hash([task.name, task.labels, task.counts.indices, task.counts.data])
+        jobs.append(run(task, digest, (seed, repeat), learner, plan[learner]))
+    finished = joblib.Parallel(workers, return_as="generator", max_nbytes=None)(jobs)
+    runs = list(tqdm(finished, total=len(jobs), unit="part"))
     return Results.gather([task.name for task in tasks], plan, runs, TRAINING_P, TRAINING_N)

@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -19,24 +20,18 @@ from qlib.tools.fetch import fetch_forman
 
 def _check_targets(force: bool, *paths: Path | None) -> None:
     for path in filter(None, paths):
-        if path.is_dir() or not path.parent.is_dir():
-            raise ValueError(f"Cannot write {path}: give a file's name, in a folder that exists.")
         if path.exists() and not path.is_file():
-            raise ValueError(f"Cannot write {path}: it is not an ordinary file.")
+            raise ValueError(f"Cannot write {path}: it is not an ordinary file. Give a file's name.")
         if path.exists() and path.stat().st_size and not force:
             raise ValueError(f"{path} already exists. Choose another name, or add --force to replace it.")
-        _check_writable(path)
-
-
-def _check_writable(path: Path) -> None:
-    """Only trying tells: permissions say nothing of a read-only disk, or of a name that is too long."""
-    try:
-        scratch_beside(path).touch()
-        scratch_beside(path).unlink()
-        if path.exists():
-            path.open("ab").close()  # on Windows, a file that is open in Excel is locked
-    except OSError as error:
-        raise ValueError(f"Cannot write {path} ({error.strerror}). Choose another folder or name.") from None
+        try:  # only trying tells: permissions say nothing of a read-only disk, or of a name that is too long
+            scratch_beside(path).touch()
+            scratch_beside(path).unlink()
+            if path.exists():
+                path.open("ab").close()  # on Windows, a file that is open in Excel is locked
+        except OSError as error:
+            cure = "Choose another name, in a folder that exists."
+            raise ValueError(f"Cannot write {path} ({error.strerror}). {cure}") from None
 
 
 def _write_csv(path: Path, header: Iterable[str], rows: Iterable[tuple]) -> None:
@@ -71,7 +66,7 @@ def reproduce_forman(args: argparse.Namespace) -> None:
         tasks = forman.reuters_tasks()
     print(f"{len(tasks)} tasks: {', '.join(task.name for task in tasks)}")
     print("If this is interrupted, run the same command again to resume.", flush=True)
-    parts = args.out.with_name(f"{args.out.name}.parts")
+    parts = Path(f"{args.out}.parts", "finished")
     results = run_resumably(tasks, plan, args.seed, args.repeats, args.workers or -1, parts)
     _check_targets(args.force, args.out, args.summary)  # again, since the run may have taken hours
     if args.summary:
@@ -80,10 +75,9 @@ def reproduce_forman(args: argparse.Namespace) -> None:
         with whole_or_nothing(args.summary) as scratch, scratch.open("wb") as file:
             results.save(file, f"{command} --seed {args.seed} --repeats {args.repeats}")
     _write_csv(args.out, forman.COLUMNS, results.rows())
-    for part in list(parts.glob("*.npy")):
-        part.unlink()
+    shutil.rmtree(parts)
     with suppress(OSError):  # anything else in there is not ours
-        parts.rmdir()
+        parts.parent.rmdir()
     _print_errors(results)
 
 
@@ -112,8 +106,7 @@ def reproduce_bennett(args: argparse.Namespace) -> None:
 
 
 def fetch(args: argparse.Namespace) -> None:
-    folder = fetch_forman(args.to)
-    print(f'Ready. Next: qlib reproduce forman --data "{folder}" --out forman.csv')
+    print(f'Ready. Next: qlib reproduce forman --data "{fetch_forman(args.to)}" --out forman.csv')
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:

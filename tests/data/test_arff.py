@@ -11,12 +11,12 @@ OHSCAL = [1159, 709, 764, 1001, 864, 1621, 1037, 1297, 1450, 1260]
 HEADER = """% it's a comment
 @RELATION 'two words'
 @attribute 'a {b}, 5%' numeric
-@attribute class{first, 'it\\'s, second'}
-@attribute "c" REAL % another
+@attribute class {first, 'it\\'s, second'}
+@attribute "c" REAL
 
 @data
 """
-BODY = "{0 1,2 3}\n{2 1.5, 1 'it\\'s, second'}\n2, first, 0 % dense\n{}\n"
+BODY = "{0 1,2 3}\n{2 1.5, 1 'it\\'s, second'}\n{0 2,1 first,2 0}\n{}\n"
 
 
 def write_collection(path, sizes):
@@ -27,7 +27,7 @@ def write_collection(path, sizes):
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 @pytest.mark.parametrize(("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r")])
-def test_sparse_and_dense_rows(tmp_path, pack, encoding, end):
+def test_sparse_rows(tmp_path, pack, encoding, end):
     path = tmp_path / "small.arff"
     path.write_bytes(pack((HEADER + BODY).replace("\n", end).encode(encoding)))
     counts, labels = read_arff(path)
@@ -40,7 +40,7 @@ def test_sparse_and_dense_rows(tmp_path, pack, encoding, end):
 @pytest.mark.parametrize(
     "row",
     ["{0 1,2", "{0 1,2}", "{0,1 2,3}", "{3 1}", "{-1 1}", "{0 1,0 2}", "{0 x}", "{0 ?}", "{0 nan}", "{0 -1}"]
-    + ["{1 third}", "{1 '}", "1,first", "1,first,2,3"],
+    + ["{1 third}", "{1 '}", "1,first", "1,first,2,3", "2,first,0", "{0 1} % a comment"],
 )
 def test_a_bad_row_is_named(tmp_path, row):
     (tmp_path / "bad.arff").write_text(f"{HEADER}{{0 1}}\n{row}\n{{0 1}}\n")
@@ -51,11 +51,11 @@ def test_a_bad_row_is_named(tmp_path, row):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "line 1: the file ends before @data"),
+        (b"", "line 1: Invalid layout"),
         (HEADER.encode(), "line 7: there are no rows"),
-        (b"<html>", "line 1: expected @relation"),
-        (b"@attribute a string", "line 1: the attribute a"),
-        (b"@attribute a numeric\n@data\n1", "line 2: expected one nominal"),
+        (b"<html>", "line 1: Invalid layout"),
+        (b"@relation r\n@attribute a string\n@data", "line 3: expected one nominal"),
+        (b"@relation r\n@attribute a numeric\n@data\n1", "line 3: expected one nominal"),
         (gzip.compress((HEADER + BODY).encode())[:-6], r"line \d+: .*cut short"),
     ],
 )

@@ -170,7 +170,7 @@ def test_an_interrupted_run_resumes_only_its_own_parts(small, monkeypatch, flags
 
     monkeypatch.setattr(resumable, "run_task", stop_at_the_second)
     assert reproduce("--recommended") == 130
-    assert names(small) == ["out.csv.parts", "whole.csv"] and len(names(small / "out.csv.parts")) == 1
+    assert names(small) == ["out.csv.parts", "whole.csv"] and len(list(small.rglob("output.pkl"))) == 1
     assert reproduce(f"--recommended {flags}") == 0
     assert (len(calls), read()) == (2 + left, read("whole.csv"))
 
@@ -204,7 +204,8 @@ def test_a_users_files_are_neither_replaced_nor_removed(small, monkeypatch, caps
 def test_the_papers_own_files(small):
     classes = np.repeat(np.arange(4), [387, 506, 358, 1212])
     header = "".join(f"@attribute w{k} numeric\n" for k in range(4)) + "@attribute class {a,b,c,d}\n@data\n"
-    (small / "fbis.arff").write_text(header + "".join(f"{{{k} 2,4 {'abcd'[k]}}}\n" for k in classes))
+    rows = "".join(f"{{{k} 2,4 {'abcd'[k]}}}\n" for k in classes)
+    (small / "fbis.arff").write_text(f"@relation fbis\n{header}{rows}")
     assert reproduce("--data . --methods CC") == 0
     assert {row["task"] for row in read()} == {"fbis-3", "fbis-7", "fbis-10"}
     assert all(row["estimate"] == row["actual"] for row in read())  # one word gives each class away

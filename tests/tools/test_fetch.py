@@ -19,7 +19,7 @@ def collection(name):
     rows += ["1,rest"] * (documents - len(rows))
     classes = ",".join(f"c{number}" for number in wanted)
     return "\n".join(
-        ["@attribute w numeric", f"@attribute class {{rest,{classes}}}", "@data", *rows]
+        ["@relation r", "@attribute w numeric", f"@attribute class {{rest,{classes}}}", "@data", *rows]
     ).encode()
 
 
