@@ -38,14 +38,13 @@ def draw_sample(path: str | Path, size: int, group: str | None = None, seed: int
     return target
 
 
-def _draw(marks: list[str], groups: list[str] | None, size: int, seed: int | None) -> list[int]:
+def _draw(marks: list[str], groups: list[str], size: int, seed: int | None) -> list[int]:
     """The rows that are newly drawn, in a random order."""
-    wanted = dict.fromkeys(groups or [""], size)
+    wanted = dict.fromkeys(groups, size)
     drawn = []
-    for row in np.random.default_rng(seed).permutation(len(marks)).tolist():
-        group = groups[row] if groups else ""
-        if wanted[group] and not marks[row]:
-            wanted[group] -= 1
+    for row in np.random.default_rng(seed).permutation(len(marks)):
+        if wanted[groups[row]] and not marks[row]:
+            wanted[groups[row]] -= 1
             drawn.append(row)
     return drawn
 
@@ -53,9 +52,10 @@ def _draw(marks: list[str], groups: list[str] | None, size: int, seed: int | Non
 def marked_copy(sheet: Sheet, size: int, group: str | None, period: str, seed: int | None = None) -> Copy:
     if not isinstance(size, int | np.integer) or size < 1:
         raise ValueError(f"The number of rows to label must be a whole number, 1 or more, and not {size!r}.")
-    groups = periods(sheet.cells(group), period, group) if group else None
-    columns = {name: sheet.cells(name) for name in sheet.columns}
-    marks = columns.pop(find_marks(sheet.columns)[0] or "", [""] * len(sheet.rows))
+    blank = [""] * len(sheet.lines)
+    groups = periods(sheet.cells(group), period, group) if group else blank
+    columns = dict(sheet.by_column)
+    marks = columns.pop(find_marks(sheet.columns)[0] or "", blank)
     if any(marks) and not are_whole(marks, groups):
         raise ValueError(
             f"{sheet.name} has other rows or groups than at its last draw. Restore them, or delete its "
@@ -68,15 +68,14 @@ def marked_copy(sheet: Sheet, size: int, group: str | None, period: str, seed: i
     label = sheet.guess("label")
     if label is None or (any(columns[label]) and not any(marks)):  # labels that chance did not pick
         label = OWN_LABELS
-    labels = columns.pop(label, [""] * len(marks))
-    order = list(dict.fromkeys([*new_rows, *np.flatnonzero(marks), *range(len(marks))]))
     is_drawn = np.array(marks, dtype=bool)
     is_drawn[new_rows] = True
-    columns = {heading(group): marks_for(is_drawn.tolist(), groups), label: labels, **columns}
+    columns = {heading(group): marks_for(is_drawn, groups), label: blank} | columns
     rows = list(zip(*columns.values(), strict=True))
+    order = dict.fromkeys([*new_rows, *np.flatnonzero(marks), *range(len(rows))])
     content = csv_bytes([columns, *(rows[row] for row in order)], ";" if sheet.separator == ";" else ",")
 
-    each = is_drawn.sum() / len(set(groups or [""]))
+    each = is_drawn.sum() / len(set(groups))
     low, high = sample_interval(0.5, each, 0.95)
     advice = (
         f"Fill in {label!r} for the top {len(new_rows):,} rows: skip none, and label no others. "

@@ -77,8 +77,9 @@ def test_three_raters_who_agree_are_one_draw(panel):
     header = ("id", "judge", "human", "rater")
     (once,) = alone(panel, [header, *((*item, "") for item in items)], sampling="random").rows
     rated = [(*item, f"rater {n}") for item in items[:60] for n in (1, 2, 3)]
-    (thrice,) = alone(panel, [header, *rated, *((*item, "") for item in items[60:])], sampling="random").rows
-    assert (panel.values["text"], panel.values["cluster"]) == ("judge", "id")
+    alone(panel, [header, *rated, *((*item, "") for item in items[60:])], sampling="random")
+    assert "under Item id" in panel.error and "'id'" in panel.error and panel.rows == []
+    (thrice,) = panel.set(cluster="id").rows
     assert holds(thrice, 0.4) and thrice.high - thrice.low == pytest.approx(once.high - once.low, rel=0.1)
     (unclustered,) = panel.set(cluster="(none)", sampling="random").rows
     assert unclustered.high - unclustered.low < 0.8 * (once.high - once.low)
@@ -97,8 +98,8 @@ def two_systems(seed):
 
 
 def test_two_systems_are_compared_on_the_prompts_that_they_share(panel):
-    assert "any of 'prompt', 'judge'" in alone(panel, two_systems(0)).error
-    _, better, worse = panel.set(text="judge", sampling="random").rows
+    assert "repeat: 'id', 'prompt'" in alone(panel, two_systems(0)).error
+    _, better, worse = panel.set(cluster="id", sampling="random").rows
     assert holds(better, 0.6) and holds(worse, 0.4) and worse.raw_count > better.raw_count
     assert worse.change_low < -0.2 < worse.change_high < 0
     assert "model-7b differs from gpt-4o by −" in panel.sentence and "period" not in panel.sentence
@@ -121,6 +122,16 @@ def test_a_rise_leads_the_sentence(panel):
     tally = trends.tally_of(trends.months(np.linspace(0.29, 0.74, 18), 0), "random")
     assert whole[-3:] == pytest.approx(trends.find_changes(tally, tally.by_group(), True)["(all)"][:3])
     assert 0.3 < whole.change_low < 0.45 < whole.change_high < 0.6
+
+
+def test_missing_months_do_not_bend_the_trend(panel):
+    """A steady rise of 5 points a month, in a file that lacks June to November."""
+    rows = [("date", "judge", "human")]
+    for month in (1, 2, 3, 4, 5, 12):
+        rows += [
+            (f"2025-{month:02}-15", int(n < 10 + 5 * month), int(n < 10 + 5 * month)) for n in range(100)
+        ]
+    assert alone(panel, rows, sampling="random").rows[0].change == pytest.approx(0.55, abs=0.01)
 
 
 @pytest.mark.slow
@@ -210,6 +221,8 @@ def test_there_is_no_result_until_her_own_files_make_sense_together():
     assert "give your labelled file" in panel.error and panel.rows == []
     upload(panel.known, to_count)
     upload(panel.new, labelled)
+    assert "'topic' holds 'a'" in panel.error and panel.rows == []
+    upload(panel.known, [row[:1] for row in labelled])
     assert "swapped" in panel.error and panel.rows == []
     upload(panel.known, labelled)
     upload(panel.new, to_count)

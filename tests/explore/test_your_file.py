@@ -48,7 +48,7 @@ def test_many_periods():
 def test_labels_and_groups_stay_text(label, tmp_path):
     known = labelled(tmp_path, lambda old: label if old == "late" else old)
     new = write(tmp_path / "new.csv", [("text", "group"), *((text, label) for text in KNOWN.texts)])
-    panel = explore.your_file(known, new).set(group="group")
+    panel = explore.your_file(known, new).set(group="group", positive=label)
     assert panel.error == "" and label in panel.sentence
     assert "<b>" not in panel.image.html + panel.table.value
     panel.save(tmp_path / "out.svg")
@@ -171,7 +171,9 @@ def test_one_file_of_verdicts_with_a_random_few_labelled(spell, tmp_path):
     assert january.estimate == pytest.approx(expected.prevalence, abs=0.01)
     assert (january.documents, january.raw_count) == (1000, pytest.approx(flags.mean()))
     assert (january.labelled, january.labels_alone) == (100, labels[:100].mean())
-    assert panel.set(positive="0").rows[2].estimate == pytest.approx(1 - january.estimate)
+    assert panel.set(positive="0", low_scores=spell(True) == "0,9").rows[2].estimate == pytest.approx(
+        1 - january.estimate
+    )
 
 
 @pytest.mark.parametrize("skipped", ["NA", 999])
@@ -255,10 +257,13 @@ def test_a_table_of_numbers_is_read_as_numbers(column, tmp_path):
     known = write(tmp_path / "a.csv", measured(0.4, 400, 0))
     new = write(tmp_path / "b.csv", [row[:3] for row in measured(0.15, 1000, 1)])
     panel = explore.your_file(known, new)
-    assert "measurements in 'pulse', 'weight'" in panel.sentence
+    assert "choose every value that counts" in panel.error and "under Read" in panel.set(positive="ill").error
+    assert "measurements in 'pulse', 'weight'" in panel.set(text="(all numbers)").sentence
     whole = panel.set(text=column).rows[0]
-    assert whole.low < 0.15 < whole.high < 0.3
-    assert any("low values" in caution for caution in panel.cautions) == (column == "weight")
+    assert whole.low < 0.15 < whole.high
+    assert any("Low scores count" in caution for caution in panel.cautions) == (column == "weight")
+    whole = panel.set(low_scores=column == "weight").rows[0]
+    assert whole.low < 0.15 < whole.high < 0.3 and panel.cautions == []
 
 
 @pytest.mark.parametrize(
@@ -269,7 +274,7 @@ def test_a_cell_that_is_no_number_is_named(cell, words, tmp_path):
     rows[2] = (1, cell, *rows[2][2:])
     panel = explore.your_file(
         write(tmp_path / "a.csv", rows), write(tmp_path / "b.csv", measured(0.4, 50, 1))
-    )
+    ).set(text="(all numbers)", positive="ill")
     assert words in " ".join([panel.error, *panel.cautions])
 
 
@@ -325,7 +330,9 @@ def test_groups_that_cannot_be_used_are_refused(groups, words, tmp_path):
 
 def test_a_classifier_no_better_than_chance_has_no_interval(tmp_path):
     rows = [("text", "label"), *zip(KNOWN.texts, ["a", "b"] * 200, strict=True)]
-    panel = explore.your_file(write(tmp_path / "a.csv", rows), TO_COUNT).set(sampling="by class")
+    panel = explore.your_file(write(tmp_path / "a.csv", rows), TO_COUNT).set(
+        positive="a", sampling="by class"
+    )
     assert panel.rows[0][3:5] == (0, 1) and not any(row.has_changed for row in panel.rows)
     assert "no better than chance" in " ".join(panel.cautions) and "[" not in " ".join(panel.cautions)
 
@@ -366,7 +373,7 @@ def test_rows_that_lack_a_measurement_could_be_anything(tmp_path):
     header, *rows = [row[:3] for row in measured(0.15, 800, 1)]
     new = write(tmp_path / "b.csv", [header, *rows, *((800 + n, "", 60) for n in range(200))])
     panel = explore.your_file(write(tmp_path / "a.csv", measured(0.4, 400, 0)), new)
-    whole = panel.rows[0]
+    whole = panel.set(text="(all numbers)", positive="ill").rows[0]
     assert whole.documents == 1000 and whole.low < 0.12 and whole.high > 0.32
     assert "200 rows with a missing value" in panel.cautions[0]
 

@@ -11,17 +11,19 @@ from typing import Any
 
 import numpy as np
 
-from qlib.data.tables.dates import readings
-from qlib.data.tables.layout import SAMPLE, columns_and_body
+from qlib._checks.arrays import Array
+from qlib.data.tables.layout import SAMPLE, columns_and_lines
 from qlib.data.tables.marks import OWN_LABELS, are_whole, find_marks
-from qlib.data.tables.names import BY_PEOPLE, first_few, mentioning, named, note_on, only, plain_name, quoted
+from qlib.data.tables.names import BY_PEOPLE, first_few, mentioning, named, note_on, only, quoted
 from qlib.data.tables.opening import read_rows
 from qlib.data.tables.periods import periods
-from qlib.data.tables.sheets import Row
 from qlib.learners.verdicts import fold, is_free_text, spelling, spelt_alike
 
 MEANS_MISSING = re.compile(r"#?n/?a|nan|null|[?-]|#(div/0|value|ref|name|num|null)[!?]?", re.IGNORECASE)
-_CODE = re.compile(r"\S*(\d|@|://)\S*", re.ASCII)  # T-1042, an address or a link
+ASK_ABOUT_LABELS = (
+    "Each of these labels counts as a class of its own: {}. Mend any that is a slip, or several labels. "
+    "List any that mean no label in no_label=, or pass no_label=[] if none does."
+)
 
 
 @dataclass(repr=False)
@@ -44,7 +46,8 @@ class Table:
         if not any(is_member):
             groups = quoted(sorted(set(self.unlabelled_groups or []))) or "not named: pass group="
             raise ValueError(f"No unlabelled row is in the group {group!r}. Their groups are {groups}.")
-        return list(compress(self.unlabelled, is_member)), _rows_of(self.unlabelled_clusters, is_member)
+        clusters = self.unlabelled_clusters and list(compress(self.unlabelled_clusters, is_member))
+        return list(compress(self.unlabelled, is_member)), clusters
 
     def __repr__(self) -> str:
         return f"<Table of {len(self.texts):,} rows, and {len(self.unlabelled):,} more with no label>"
@@ -54,37 +57,33 @@ def listed(sizes: Counter) -> str:
     return first_few((f"'{name}' ({size:,})" for name, size in sizes.most_common()), 20)
 
 
-def _ask_about(sizes: Counter) -> list[str]:
-    """Only she can tell a third class from a slip, a code for "skipped", or two labels in one cell."""
-    if len(sizes) <= 2 and not any(map(MEANS_MISSING.fullmatch, sizes)):
-        return []
-    return [
-        f"Each of these labels counts as a class of its own: {listed(sizes)}. Mend any that is a slip, or "
-        "several labels. List any that mean no label in no_label=, or pass no_label=[] if none does."
-    ]
-
-
-def _rows_of(cells: list[str] | None, marked: list[bool]) -> list[str] | None:
-    return None if cells is None else list(compress(cells, marked))
-
-
 @dataclass(eq=False)
 class Sheet:
-    """A file's rows under its header, before anyone has said which column is which."""
+    """A file's cells under its header, before anyone has said which column is which."""
 
     name: str
-    columns: list[str]
-    rows: list[Row] = field(repr=False)
+    by_column: dict[str, list[str]] = field(repr=False)
+    lines: list[int] = field(repr=False)  # on which each row starts
     notes: list[str]
-    separator: str = ""  # empty for a workbook
+    separator: str  # empty unless it is CSV or TSV
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.by_column)
+
+    def find(self, column: object) -> str | None:
+        """The column's name as the file spells it, if it has one such."""
+        return only([name for name in self.columns if fold(name) == fold(str(column))])
 
     def cells(self, column: str) -> list[str]:
         """One column, with a string for every row."""
-        names = list(map(fold, self.columns))
-        if fold(str(column)) not in names:
-            raise ValueError(f"{self.name} has no column {column!r}. Choose one of {quoted(self.columns)}.")
-        place = names.index(fold(str(column)))
-        return [row.cells[place] for row in self.rows]
+        if name := self.find(column):
+            return self.by_column[name].copy()
+        raise ValueError(f"{self.name} has no column {column!r}. Choose one of {quoted(self.columns)}.")
+
+    def picked(self, column: str | None, rows: Array) -> Any:
+        """The cells of the marked rows, or None for no column."""
+        return None if column is None else list(compress(self.cells(column), rows))
 
     def sample(self, column: str) -> list[str]:
         """Enough filled cells, from all over the column, to tell what it holds."""
@@ -93,11 +92,10 @@ class Sheet:
 
     def labels(self, column: str, no_label: Any = None) -> list[str]:
         """Each row's label, or "" for none. Unless `no_label` is given, an NA on most rows means none."""
-        labels = spelt_alike([spelling(cell) for cell in self.cells(column)])
+        labels = spelt_alike(list(map(spelling, self.cells(column))))
         if no_label is None:
-            sizes = Counter(labels)
-            on_most_rows = [name for name, size in sizes.items() if size > len(labels) / 2]
-            no_label = list(filter(MEANS_MISSING.fullmatch, on_most_rows)) if len(sizes) > 2 else []
+            missing = filter(MEANS_MISSING.fullmatch, set(labels))
+            no_label = [word for word in missing if labels.count(word) > len(labels) / 2]
         blanks = {spelling(str(value)) for value in np.ravel(no_label)}
         return ["" if label in blanks else label for label in labels]
 
@@ -106,38 +104,26 @@ class Sheet:
         return only(self.fitting(role))
 
     def fitting(self, role: str) -> list[str]:
-        """Every column that could have this role."""
+        """Every column that could have this role. One that is called just "text" or "date" beats the rest."""
         if role == "text":
-            return self._text_columns()
+            return mentioning("^text$", self.columns) or self._text_columns()
         if role == "label":
-            found = (self._called("label") or named("label", self.columns)) + mentioning(
-                BY_PEOPLE, self.columns
-            )
-            return self._called(OWN_LABELS) or [name for name in self.columns if name in found]
+            found = mentioning("^label$", self.columns) or named("label", self.columns)
+            found += mentioning(BY_PEOPLE, self.columns)
+            return mentioning(f"^{OWN_LABELS}$", self.columns) or list(dict.fromkeys(found))
         if role == "group":
-            found = self._called("date") or named("date group", self.columns)
-            found = found or list(filter(self._holds_dates, self.columns))
+            found = mentioning("^date$", self.columns) or named("date group", self.columns)
             return [name for name in found if len(set(self.cells(name))) > 1]
         raise ValueError(f"Cannot guess {role!r}. Choose one of: text, label, group.")
 
-    def _called(self, word: str) -> list[str]:
-        return [name for name in self.columns if plain_name(name) == word]
-
-    def _holds_dates(self, column: str) -> bool:
-        sample = self.sample(column)
-        return bool(sample) and all(map(readings, sample))
-
-    def holds_text(self, column: str) -> bool:
-        sample = self.sample(column)
-        are_codes = all(map(_CODE.fullmatch, sample))
-        return is_free_text(sample) and not are_codes and not self._holds_dates(column)
-
     def _text_columns(self) -> list[str]:
-        """A name is not enough, since "Any other comment" may always say "no"."""
-        taken = [*named("label date group id", self.columns, exactly=True), *find_marks(self.columns)]
-        with_text = [name for name in self.columns if name not in taken and self.holds_text(name)]
-        found = named("text", with_text, exactly=True) or with_text + named("text", self.columns)
-        return self._called("text") or [name for name in self.columns if name in found]
+        """A customary name is needed, and is not enough, since "Any other comment" may always say "no"."""
+        taken = named("label date group id", self.columns)
+        with_text = [name for name in self.columns if name not in taken and is_free_text(self.sample(name))]
+        by_name = named("text", self.columns)
+        return by_name and (
+            named("text", with_text, exactly=True) or list(dict.fromkeys(with_text + by_name))
+        )
 
     def table(
         self,
@@ -148,44 +134,53 @@ class Sheet:
         no_label: Any = None,
     ) -> Table:
         """Take the named columns. A row with no text is no document, but one with no verdict stays."""
-        texts = self.cells(text)
-        if not any(texts):
-            raise ValueError(f"{self.name}: the column {text!r} is empty. Choose the one with the texts.")
-        blanks_stay = not self.holds_text(text)
-        kept = [bool(cell) or blanks_stay for cell in texts]
-        labels, bare, notes = None, [False] * len(kept), list(self.notes)
-        groups = None if group is None else self.cells(group)
-        clusters = None if cluster is None else self.cells(cluster)
-        is_random = False
+        is_lacking = self.lacks_a_text(text)
+        notes = self.notes + self.note_on("left out for having no text", is_lacking)
+        is_known, labels, is_random = ~is_lacking, None, False
         if label is not None:
-            labels = self.labels(label, no_label)
-            is_random, doubts = self.check_draw(labels, group)
-            bare = [is_kept and not name for is_kept, name in zip(kept, labels, strict=True)]
-            sizes = Counter(filter(None, compress(labels, kept)))
-            notes += self.check_labels(text, label, set(sizes)) + doubts
+            every_label = self.labels(label, no_label)
+            is_known &= np.array(every_label, dtype=bool)
+            labels = list(compress(every_label, is_known))
+            is_random, doubts = self.check_draw(every_label, group)
+            sizes = Counter(labels)
+            notes += self.check_labels(text, label, sizes) + doubts
             if len(sizes) < 2 and not is_random:
                 held = f"only one class, {min(sizes)!r}" if sizes else "no labels"
                 raise ValueError(f"{self.name}: the column {label!r} has {held}. Label at least two classes.")
-            notes += _ask_about(sizes) if no_label is None else []
-        notes += self.note_on("left out for having no text", [not is_kept for is_kept in kept])
-        known = [is_kept and not is_bare for is_kept, is_bare in zip(kept, bare, strict=True)]
+            # Only she can tell a third class from a slip, a code for "skipped", or two labels in one cell.
+            if no_label is None and (len(sizes) > 2 or any(map(MEANS_MISSING.fullmatch, sizes))):
+                notes.append(ASK_ABOUT_LABELS.format(listed(sizes)))
+        is_bare = ~is_lacking & ~is_known
         return Table(
-            texts=list(compress(texts, known)),
-            labels=_rows_of(labels, known),
-            groups=_rows_of(groups, known),
-            clusters=_rows_of(clusters, known),
-            unlabelled=list(compress(texts, bare)),
-            unlabelled_groups=_rows_of(groups, bare),
-            unlabelled_clusters=_rows_of(clusters, bare),
+            texts=self.picked(text, is_known),
+            labels=labels,
+            groups=self.picked(group, is_known),
+            clusters=self.picked(cluster, is_known),
+            unlabelled=self.picked(text, is_bare),
+            unlabelled_groups=self.picked(group, is_bare),
+            unlabelled_clusters=self.picked(cluster, is_bare),
             notes=notes,
             sampling="random" if is_random else None,
         )
 
-    def check_labels(self, text: str, label: str, classes: set[str]) -> list[str]:
-        """Gives a note on rows that have run together."""
-        if fold(str(text)) == fold(str(label)):
+    def lacks_a_text(self, column: str) -> Array:
+        """Marks the blanks in a column of texts. In one of scores or verdicts, it marks nothing."""
+        sample = self.sample(column)
+        if not sample:
+            raise ValueError(f"{self.name}: the column {column!r} is empty. Choose the one with the texts.")
+        return ~np.array(self.cells(column), dtype=bool) & is_free_text(sample)
+
+    def check_labels(self, text: str, label: str, classes: Iterable[str]) -> list[str]:
+        """Gives a note where two stray quotes made valid CSV of several rows, with a label inside a cell."""
+        if self.find(text) == self.find(label):
             raise ValueError(f"{self.name}: {text!r} cannot be both text and label. Choose two columns.")
-        merged = [self._hides_a_row(cells, classes) for _, cells in self.rows]
+
+        def hides_a_row(*cells: str) -> bool:
+            lines = [line for cell in cells if "\n" in cell for line in cell.split("\n")[:2]]
+            parts = [part for line in lines if self.separator in line for part in line.split(self.separator)]
+            return any(spelling(part) in classes for part in parts)
+
+        merged = map(hides_a_row, *self.by_column.values()) if self.separator else []
         return self.note_on("in which a stray quote seems to have swallowed the next rows", merged)
 
     def check_draw(
@@ -204,31 +199,20 @@ class Sheet:
             notes.append(f"Rows were added or removed since the kit drew its sample{regrouped}.")
         return not notes, notes
 
-    def _hides_a_row(self, cells: list[str], classes: set[str]) -> bool:
-        """Two stray quotes make valid CSV of several rows, and leave a label inside one cell."""
-        lines = [line for cell in cells if "\n" in cell for line in cell.split("\n")[:2]]
-        split_lines = [line.split(self.separator) for line in lines if self.separator]
-        return any(spelling(part) in classes for parts in split_lines if len(parts) > 1 for part in parts)
-
     def note_on(self, what: str, marked: Iterable[bool]) -> list[str]:
-        return note_on(what, [line for line, _ in compress(self.rows, marked)])
+        return note_on(what, list(compress(self.lines, marked)))
 
 
-def _find_label(sheet: Sheet, taken: list[str]) -> str | None:
-    """A column with no customary name counts only if it is the one other, and has a class on every row."""
-    free = [name for name in sheet.columns if fold(name) not in map(fold, taken)]
-    found = [name for name in sheet.fitting("label") if name in free]
-    if len(found) > 1:
+def _column_for(role: str, sheet: Sheet, taken: list, is_needed: bool = False) -> str | None:
+    """The one column that fits, unless it is empty. Where none or several do, she is asked."""
+    found = [name for name in sheet.fitting(role) if name not in map(sheet.find, taken)]
+    if len(found) > 1 or (is_needed and not found):
         raise ValueError(
-            f"{sheet.name}: cannot tell the label column. Pass label= one of {quoted(found)}, "
-            "or use read_sheet(path).table(text) if there is none."
+            f"{sheet.name}: cannot tell the {role} column. Pass {role}= one of "
+            f"{quoted(found or sheet.columns)}. If those are not names, add a header row. "
+            "If none of them holds labels, use read_sheet(path).table(text)."
         )
-    if found:
-        return found[0] if any(sheet.cells(found[0])) else None
-    if len(sheet.columns) != 2 or len(free) != 1 or free == sheet.fitting("group"):
-        return None
-    classes = set(sheet.labels(free[0]))
-    return free[0] if all(classes) and 2 <= len(classes) <= min(50, 0.75 * len(sheet.rows)) else None
+    return only([name for name in found if is_needed or sheet.sample(name)])
 
 
 def read_table(
@@ -245,15 +229,9 @@ def read_table(
     """
     wanted = [str(name) for name in (text, label, group, cluster) if name]
     sheet = read_sheet(path, wanted=wanted)
-    if not text:
-        found = [name for name in sheet.fitting("text") if fold(name) not in map(fold, wanted)]
-        if len(found) != 1:
-            choices = quoted(found or sheet.columns)
-            raise ValueError(f"{sheet.name}: cannot tell the text column. Pass text= one of {choices}.")
-        text = found[0]
-    table = sheet.table(
-        text, label or _find_label(sheet, taken=[str(text), *wanted]), group, cluster, no_label
-    )
+    text = text or _column_for("text", sheet, wanted, is_needed=True)
+    label = label or _column_for("label", sheet, [text, *wanted])
+    table = sheet.table(str(text), label, group, cluster, no_label)
     for note in table.notes:
         warnings.warn(note, UserWarning, stacklevel=2)
     return table
@@ -264,7 +242,9 @@ def read_sheet(source: str | Path | bytes, name: str = "", wanted: Sequence[str]
     name = name or (str(source) if isinstance(source, str | Path) else "The file")
     try:
         rows, separator, notes = read_rows(source, wanted)
-        columns, body, layout_notes = columns_and_body(rows, separator, wanted)
+        columns, lines, layout_notes = columns_and_lines(rows, separator, wanted)
+    except OSError as error:
+        raise ValueError(f"{name} cannot be opened ({error}). Close it elsewhere, and try again.") from None
     except ValueError as error:
         raise ValueError(f"{name}: {error}") from None
-    return Sheet(name, columns, body, notes + layout_notes, separator)
+    return Sheet(name, columns, lines, notes + layout_notes, separator)

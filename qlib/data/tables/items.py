@@ -16,12 +16,14 @@ def holds_numbers(sheet: Sheet, column: str) -> bool:
     return sum(map(is_number, present)) > len(present) / 2
 
 
-def measurements(sheet: Sheet, taken: list[str]) -> list[str]:
+def measurements(sheet: Sheet, label: str) -> list[str]:
     """The columns of numbers that describe an item: not its label, its group or its place in the file."""
-    row_numbers = [[str(first + i) for i in range(len(sheet.rows))] for first in (0, 1)]
-    taken = taken + named("id", sheet.columns) + named("label date group", sheet.columns, exactly=True)
-    free = [name for name in sheet.columns if name not in taken]
-    return [name for name in free if holds_numbers(sheet, name) and sheet.cells(name) not in row_numbers]
+    row_numbers = [[str(first + i) for i in range(len(sheet.lines))] for first in (0, 1)]
+    taken = [label, *named("id", sheet.columns), *named("label date group", sheet.columns, exactly=True)]
+    free = [name for name in sheet.columns if name not in taken and sheet.cells(name) not in row_numbers]
+    if found := [name for name in free if holds_numbers(sheet, name)]:
+        return found
+    raise ValueError(f"{sheet.name} has no columns of measurements. Choose one column under Read.")
 
 
 def kind_of(sheet: Sheet, column: str) -> str:
@@ -40,7 +42,7 @@ def read_measurements(sheet: Sheet, column: str) -> Array:
     for row in np.flatnonzero(~np.isfinite(numbers)):
         if cells[row] and not MEANS_MISSING.fullmatch(cells[row]):
             raise ValueError(
-                f"{sheet.name}: the column {column!r} holds numbers, but line {sheet.rows[row][0]} has "
+                f"{sheet.name}: the column {column!r} holds numbers, but line {sheet.lines[row]} has "
                 f"{cells[row][:30]!r}. Mend or clear that cell."
             )
     return numbers

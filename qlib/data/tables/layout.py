@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from statistics import mode
 
 from qlib.data.tables.names import NAMES, named, note_on, plain_name
 from qlib.data.tables.sheets import Row
-from qlib.learners.verdicts import fold, is_number
+from qlib.learners.verdicts import fold
 
 MOST_TITLES = 30
 SAMPLE = 200  # rows that are looked at
@@ -43,47 +43,27 @@ def find_header(rows: list[Row], wanted: Sequence[str]) -> Row:
     starters = [row for above, row in pairwise(top) if _may_start_a_table(above, row)]
     customary = [row for row in [first_full, *starters] if is_customary(row, ())]
     # Of two as wide, the upper is the header, unless it is a title such as "Date:, 2024-03-04".
-    return max(customary, key=lambda row: (_filled(row), _names_text(row)), default=first_full)
+    return max(customary, key=lambda row: (_filled(row), named("text", row.cells) != []), default=first_full)
 
 
-def _names_text(row: Row) -> bool:
-    return bool(named("text", row.cells, exactly=True))
-
-
-def _is_data(first: Row, body: list[Row]) -> bool:
-    """Whether a would-be header is rather a sentence alone, or has a cell that recurs as a label would."""
-    if len(first.cells) == 1:
-        return len(first.cells[0]) > 30
-    below = [row.cells for row in body[:SAMPLE] if row.cells != first.cells]
-    recurs = False
-    for top, *column in zip(first.cells, *below, strict=False):
-        values = set(column) - {""}
-        if top in values:
-            recurs = True
-        elif top and values and all(map(is_number, values)) and (values <= {"0", "1"} or not is_number(top)):
-            return False  # a word above numbers is a name, and so is a 2 above zeros and ones
-    return recurs
-
-
-def columns_and_body(
+def columns_and_lines(
     rows: list[Row], separator: str, wanted: Sequence[str]
-) -> tuple[list[str], list[Row], list[str]]:
+) -> tuple[dict[str, list[str]], list[int], list[str]]:
+    """Each column's cells by its name, the line on which each row starts, and notes."""
     if not rows:
         raise ValueError("it is empty. Give a file with a header row and one document a row.")
-    first = find_header(rows, wanted)
-    place = rows.index(first)
-    header, body = first.cells, rows[place + 1 :]
-    could_be_data = [row.line for row in rows[:place] if _filled(row) >= _filled(first)]
+    header = find_header(rows, wanted)
+    could_be_data = [row.line for row in rows if row.line < header.line and _filled(row) >= _filled(header)]
+    body = [row for row in rows if row.line > header.line]
     notes = note_on("left out above the table", could_be_data)
-    is_certain = is_customary(first, wanted) if wanted else _names_text(first)
-    if not is_certain and _is_data(first, body):
-        notes.append("The file seems to have no header row, so its first row was read as data.")
-        header, body = [f"column {i + 1}" for i in range(len(header))], rows[place:]
-    body, left_out = _data_rows(header, body)
-    notes += left_out
+    for reason, lines in _not_data(header.cells, body).items():
+        notes += note_on(f"left out {reason}", sorted(lines))
+        body = [row for row in body if row.line not in lines]
+    if not body:
+        raise ValueError("it has a header but no rows. Add one document a row.")
     if separator:
-        notes += _check_widths(header, body, separator)
-    return *_named_columns(header, body), notes
+        notes += _check_widths(header.cells, body, separator)
+    return _named_columns(header.cells, body), [row.line for row in body], notes
 
 
 def _describes_columns(header: list[str], cells: list[str]) -> bool:
@@ -93,19 +73,15 @@ def _describes_columns(header: list[str], cells: list[str]) -> bool:
     return bool(names_again and asks) or any(map(_SURVEY_CODE.match, cells))
 
 
-def _data_rows(header: list[str], body: list[Row]) -> tuple[list[Row], list[str]]:
-    """The body without a survey's extra headers, repeats of the header, or a closing total."""
-    repeats = [line for line, cells in body if cells == header]
-    extra = [line for line, cells in body[:2] if cells != header and _describes_columns(header, cells)]
-    total = [line for line, cells in body[-1:] if _TOTAL.fullmatch(next(filter(None, cells)))]
-    notes = note_on("left out for describing the columns, as a survey's export does", extra)
-    notes += note_on("left out for repeating the header", repeats)
-    notes += note_on("left out as a total", total)
-    left_out = {*repeats, *extra, *total}
-    body = [row for row in body if row.line not in left_out]
-    if not body:
-        raise ValueError("it has a header but no rows. Add one document a row.")
-    return body, notes
+def _not_data(header: list[str], body: list[Row]) -> dict[str, set[int]]:
+    """The lines that hold no document, under the reason why."""
+    return {
+        "for describing the columns, as a survey's export does": {
+            line for line, cells in body[:2] if cells != header and _describes_columns(header, cells)
+        },
+        "for repeating the header": {line for line, cells in body if cells == header},
+        "as a total": {line for line, cells in body[-1:] if _TOTAL.fullmatch(next(filter(None, cells)))},
+    }
 
 
 def _check_widths(header: list[str], body: list[Row], separator: str) -> list[str]:
@@ -124,14 +100,13 @@ def _check_widths(header: list[str], body: list[Row], separator: str) -> list[st
     return note_on("with more or fewer cells than the header names, so cells may have shifted", odd)
 
 
-def _named_columns(header: list[str], body: list[Row]) -> tuple[list[str], list[Row]]:
+def _named_columns(header: list[str], body: list[Row]) -> dict[str, list[str]]:
     """Give each column a name of its own, and drop those with neither a name nor a value."""
-    names = dict(enumerate(header))
-    used = {i for _, cells in [Row(0, header), *body] for i, cell in enumerate(cells) if cell}
-    kept = sorted(used)
     copies = Counter(map(fold, header))
-    columns = []
-    for i in kept:
-        name = " ".join(names.get(i, "").split()) or f"column {i + 1}"
-        columns.append(f"{name} ({i + 1})" if copies[fold(name)] > 1 else name)
-    return columns, [Row(line, [cells[i] if i < len(cells) else "" for i in kept]) for line, cells in body]
+    columns = {}
+    by_column = zip_longest(header, *(row.cells for row in body), fillvalue="")
+    for number, (name, *cells) in enumerate(by_column, start=1):
+        if name or any(cells):
+            name = " ".join(name.split()) or f"column {number}"
+            columns[f"{name} ({number})" if copies[fold(name)] > 1 else name] = cells
+    return columns

@@ -6,6 +6,7 @@ Each mark says how many rows were drawn from how many, so the marks outlive sort
 import re
 from collections import Counter
 from itertools import compress
+from typing import Any
 
 VERSION = "1"
 OWN_LABELS = "your label"  # the column that is added for her, unless she has an empty one
@@ -25,7 +26,7 @@ def find_marks(columns: list[str]) -> tuple[str | None, str | None]:
     return None, None
 
 
-def marks_for(is_drawn: list[bool], groups: list[str] | None) -> list[str]:
+def marks_for(is_drawn: Any, groups: list[str] | None) -> list[str]:
     groups = groups or [""] * len(is_drawn)
     drawn, sizes = Counter(compress(groups, is_drawn)), Counter(groups)
     mark = {group: f"one of {drawn[group]} from {sizes[group]} rows" for group in sizes}

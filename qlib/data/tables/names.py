@@ -14,10 +14,9 @@ NAMES = {
     "id": "u?u?id|index|no|nr|unnamed 0|row|number",
     "item": "item|prompt|question|conversation",
 }
+# Words that may stand anywhere in a header, as in "human_rating".
 BY_PEOPLE = r"\b(human|gold|truth|manual|actual)\b"
-BY_MACHINE = (
-    r"\b(judge|score|verdict|pred\w*|prob\w*|rating|llm)\b|^label$"  # unless it is chosen as the label
-)
+BY_MACHINE = r"\b(judge|score|verdict|pred\w*|prob\w*|rating|llm)\b|^label$"  # if not chosen as the label
 
 
 def plain_name(name: str) -> str:

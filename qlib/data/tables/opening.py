@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
+from statistics import fmean
 
 from charset_normalizer import from_bytes
 
@@ -14,10 +15,10 @@ from qlib.data.tables.sheets import (
     MAX_BYTES,
     SAVE_AS,
     Row,
-    TooLarge,
     check_size,
     csv_rows,
     json_rows,
+    tidy_rows,
     xlsx_sheets,
 )
 
@@ -51,7 +52,7 @@ def read_rows(source: str | Path | bytes, wanted: Sequence[str]) -> Found:
             raise ValueError(f"it is {what}. Give the table itself. {SAVE_AS}")
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _best_sheet(xlsx_sheets(data), wanted)
-    text = decode(data)
+    text = decode(data).removesuffix("\x1a")  # the end-of-file mark of old Windows programs
     del data  # a large file would be in memory three times
     if _JSON_LINES.match(text):
         return json_rows(text), "", []
@@ -59,27 +60,20 @@ def read_rows(source: str | Path | bytes, wanted: Sequence[str]) -> Found:
 
 
 def _read_path(source: str | Path) -> bytes:
-    try:
-        path = Path(source).expanduser()
-        if not path.is_file():
-            cause = "it is a folder" if path.is_dir() else "there is no such file"
-            raise ValueError(f"{cause}. Give the path of a table, from {Path.cwd()}.")
-        check_size(path.stat().st_size, MAX_BYTES, "bytes")
-        return path.read_bytes()
-    except (OSError, RuntimeError) as error:
-        raise ValueError(f"it cannot be opened ({error}). Close it elsewhere and check the path.") from None
-
-
-def _has_customary_header(rows: list[Row], wanted: Sequence[str]) -> bool:
-    return is_customary(find_header(rows, wanted), wanted)
+    path = Path(source).expanduser()
+    if not path.is_file():
+        raise ValueError(f"there is no such file, or it is a folder. Give a table's path, from {Path.cwd()}.")
+    with path.open("rb") as file:
+        return file.read(MAX_BYTES + 1)  # enough to tell that it is too large
 
 
 def _best_sheet(sheets: dict[str, list[Row]], wanted: Sequence[str]) -> Found:
-    if not sheets:
-        return [], "", []
-    title = max(sheets, key=lambda name: (_has_customary_header(sheets[name], wanted), len(sheets[name]) > 3))
-    notes = [f"Only the sheet {title!r} was read, of {quoted(sheets)}."] if len(sheets) > 1 else []
-    return sheets[title], "", notes
+    def merit(title: str) -> tuple[bool, bool]:
+        return is_customary(find_header(sheets[title], wanted), wanted), len(sheets[title]) > 3
+
+    best = max(sheets, key=merit, default="")
+    notes = [f"Only the sheet {best!r} was read, of {quoted(sheets)}."] if len(sheets) > 1 else []
+    return sheets.get(best, []), "", notes
 
 
 def _merit(head: str, separator: str, wanted: Sequence[str]) -> tuple[bool, float]:
@@ -88,17 +82,18 @@ def _merit(head: str, separator: str, wanted: Sequence[str]) -> tuple[bool, floa
     Dialect sniffers will not do: they split a single column of sentences at its commas.
     """
     try:
-        rows = list(islice(csv_rows(head, separator), SAMPLE))
-    except TooLarge:  # the full reading will say so, unless another separator does better
+        rows = tidy_rows(islice(csv_rows(head, separator), SAMPLE))
+    except ValueError:  # too wide: the full reading will say so, unless another separator does better
         return False, 0.6
     if not rows:  # nothing but this separator: an empty file
         return True, 1
-    widths = [len(row.cells) for row in rows[rows.index(find_header(rows, wanted)) :]]
+    header = find_header(rows, wanted)
     if separator == ONE_COLUMN:
-        return _has_customary_header(rows, wanted), 0.5
-    if widths[0] == 1:
+        return is_customary(header, wanted), 0.5
+    if len(header.cells) == 1:
         return False, 0
-    return _has_customary_header(rows, wanted), widths.count(widths[0]) / len(widths)
+    as_wide = [len(row.cells) == len(header.cells) for row in rows[rows.index(header) :]]
+    return is_customary(header, wanted), fmean(as_wide)
 
 
 def _split_text(text: str, wanted: Sequence[str]) -> Found:
@@ -109,12 +104,12 @@ def _split_text(text: str, wanted: Sequence[str]) -> Found:
     separator = max(separators, key=lambda mark: _merit(text[:1_000_000], mark, wanted))
     notes = []
     try:
-        rows = list(csv_rows(text, separator, strict=True))
+        rows = tidy_rows(csv_rows(text, separator, strict=True))
     except ValueError:
         if separator != "\t":
             raise
         # Many programs write TSV with no quoting at all. Then every line is one whole row.
-        rows = list(csv_rows(text, separator, quoting=csv.QUOTE_NONE))
+        rows = tidy_rows(csv_rows(text, separator, quoting=csv.QUOTE_NONE))
         if len({len(cells) for _, cells in rows}) != 1:
             raise
         notes.append("The file's quotes do not pair up, so they were kept as part of the text.")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from operator import mul
 
 from qlib._checks.arrays import pick
 from qlib.data.tables.dates import CALENDAR, ORDERS, Readings, readings
@@ -10,7 +11,10 @@ from qlib.data.tables.names import mentioning, named
 BLANK = "(blank)"
 FORMATS = {"day": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m", "year": "%Y"}
 _CURE = "Write the dates as year-month-day, such as 2024-04-03."
+YEAR = 365.25  # days
+_YEAR_LAST = re.compile(r"(\D*\d\d?\D+|\D+)([1-9]\d|\d{4})")  # as in "Q1 2024" and "Jan-24"
 _PERIOD_WORD = re.compile("day|week|wk|w|month|quarter|q|year|fy|period")
+_DAY_NUMBER = re.compile(r"\d{5}([.,]\d+)?")
 _UNREAD_DATE = re.compile(
     r"""\b\d\d?\.?\s (de\s)? \S+\s (de\s)? (19|20)\d\d\b  # a month's name in another language
     | \d{4}年\d+月\d
@@ -31,11 +35,8 @@ def periods(cells: list[str], by: str = "month", column: str = "") -> list[str]:
         return [labels.get(cell, BLANK) for cell in cells]
     if dates and all(map(_UNREAD_DATE.search, dates)):
         raise ValueError(f"{max(cells)!r} looks like a date, but cannot be read as one. {_CURE}")
-    is_dated = mentioning(r"\b(date|timestamp|datetime)\b", [column])
-    if is_dated and any(re.fullmatch(r"\d{5}([.,]\d+)?", cell) for cell in dates):
-        raise ValueError(
-            f"The column {column!r} holds a spreadsheet's day numbers, such as {max(cells)}. {_CURE}"
-        )
+    if mentioning(r"\b(date|timestamp|datetime)\b", [column]) and any(map(_DAY_NUMBER.fullmatch, dates)):
+        raise ValueError(f"{column!r} holds a spreadsheet's day numbers, such as {max(cells)}. {_CURE}")
     first_spelling = {"": BLANK}
     return [first_spelling.setdefault(cell.casefold(), cell) for cell in cells]
 
@@ -61,34 +62,41 @@ def _period(cell: str, found: Readings, orders: list[str], form: str) -> str:
     return could_be[0]
 
 
-def _words(name: str) -> list[str]:
-    return re.findall(r"\d+|[^\W\d]+", name.casefold())
+def _numbers(name: str) -> list[float]:
+    """Those of "Jan-24" are 1 and 24: a month or a weekday stands for its number."""
+    if re.fullmatch(r"-?\d+\.?\d*", name):
+        return [float(name)]
+    words = re.findall(r"\d+|[^\W\d]+", name)
+    numbers = [int(w) if w.isdecimal() else CALENDAR.month(w) or CALENDAR.weekday(w) for w in words]
+    return [number for number in numbers if number is not None]
 
 
-def _number_of(word: str) -> int | None:
-    """A month or a weekday stands for its number."""
-    return int(word) if word.isdecimal() else CALENDAR.month(word) or CALENDAR.weekday(word)
+def _largest_unit_first(names: Iterable[str]) -> dict[str, list[float]]:
+    """Each name's numbers, with a year that comes last put first. Empty unless every name has some."""
+    numbers = {name: _numbers(name) for name in names}
+    if not all(numbers.values()):
+        return {}
+    # "Dec 23" and "Jan 24" end in years. In "Jan 15" and "Feb 28", the numbers lie too far apart for that.
+    ends = {its[-1] for its in numbers.values()}
+    are_years = all(end > 31 or end - 1 in ends or end == min(ends) for end in ends)
+    step = -1 if are_years and all(map(_YEAR_LAST.fullmatch, numbers)) else 1
+    return {name: its[::step] for name, its in numbers.items()}
 
 
-def _numbers(name: str) -> list[int]:
-    """Those of "Jan-24" are 1 and 24."""
-    return [number for number in map(_number_of, _words(name)) if number is not None]
-
-
-def _end_in_years(names: list[str]) -> bool:
-    """As "Q1 2024" and "Jan-24" do. In "Jan 31" and "Feb 01", the numbers lie too far apart to be years."""
-    years = set()
-    for name in names:
-        numbers = _numbers(name)
-        if len(numbers) != 2 or numbers[0] > 53 or not re.search(r"\D(\d\d|\d{4})$", name):
-            return False
-        years.add(numbers[1])
-    follow_one_another = max(years) - min(years) == len(years) - 1
-    return min(years) > 31 or (min(years) > 9 and follow_one_another and len(years) < 20)
+def times_of(names: Iterable[str]) -> list[float]:
+    """How far along the calendar each period lies, so that a missing month leaves a gap."""
+    numbers = _largest_unit_first(names)
+    has_years = any(its[0] > 12 for its in numbers.values())
+    times = []
+    for name, its in numbers.items():
+        parts_of_a_year = 52.18 if "w" in name.lower() else 4 if "q" in name.lower() else 12
+        days = (YEAR, YEAR / parts_of_a_year, 1) if has_years else (YEAR / 12, 1)
+        times.append(sum(map(mul, its, days)))
+    return times
 
 
 def _names_a_period(name: str) -> bool:
-    words = [word for word in _words(name) if not word.isdecimal()]
+    words = re.findall(r"[^\W\d]+", name.casefold())
     if not words:
         return bool(re.search(r"\b(19|20)\d\d\b", name))
     return all(_PERIOD_WORD.fullmatch(word) or _numbers(word) for word in words)
@@ -98,17 +106,11 @@ def are_periods(names: Iterable[str], column: str = "") -> bool:
     """Whether the groups follow one another in time. "Store 12" does not, and 12 only under "month"."""
     names = set(names) - {BLANK}
     sound_like_time = bool(named("date", [column])) or all(map(_names_a_period, names))
-    return sound_like_time and all(map(_numbers, names))
+    return sound_like_time and len(set(times_of(names))) == len(names)
 
 
 def in_order(groups: Iterable[str]) -> list[str]:
     """By the calendar or by number where every name has one, and otherwise by the alphabet."""
     distinct = set(groups)
-    names = sorted(distinct - {BLANK}, key=str.casefold)
-    if all(re.fullmatch(r"-?\d+(\.\d+)?", name) for name in names):
-        names.sort(key=float)
-    elif _end_in_years(names):
-        names.sort(key=lambda name: _numbers(name)[::-1])
-    elif all(map(_numbers, names)):
-        names.sort(key=_numbers)
-    return [*names, BLANK] if BLANK in distinct else names
+    numbers = _largest_unit_first(distinct - {BLANK})
+    return sorted(distinct, key=lambda name: (name == BLANK, numbers.get(name, []), name.casefold()))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from qlib.data.tables.periods import BLANK
+from qlib.data.tables.periods import BLANK, times_of
 from qlib.quantifier.tally import Tally
 from qlib.quantify.estimate import Range
 
@@ -28,8 +28,8 @@ def trend(tally: Tally, periods: dict[str, Range]) -> Change:
     """How far a least-squares line rises from the first period to the last. Surer periods weigh more."""
     _, lows, highs = np.transpose(list(periods.values()))
     precision = 1 / (highs - lows) ** 2
-    time = np.linspace(0, 1, len(periods))
-    time -= np.average(time, weights=precision)
+    days = times_of(periods)
+    time = (days - np.average(days, weights=precision)) / np.ptp(days)
     weights = precision * time / np.sum(precision * time**2)  # the slope is a weighted sum of the shares
     rise = tally.weighted(dict(zip(periods, weights, strict=True)), TREND_LEVEL)
     return Change(*rise, since=next(iter(periods)))

@@ -1,27 +1,25 @@
-"""The file panel's choosers. Each is filled in where exactly one column fits, and otherwise she is asked."""
+"""The file panel's choosers. Each is filled in where one answer alone fits, and otherwise she is asked."""
 
 from collections import Counter
-from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import ipywidgets as widgets
 
 from qlib.data.bundled import DATA
 from qlib.data.tables import Sheet, listed
-from qlib.data.tables.items import ALL_NUMBERS, measurements
+from qlib.data.tables.items import ALL_NUMBERS
 from qlib.data.tables.marks import find_marks
 from qlib.data.tables.names import BY_MACHINE, BY_PEOPLE, mentioning, named, only, quoted
 from qlib.data.tables.periods import FORMATS
 from qlib.explore.own_file.reading import Question, Source
 from qlib.explore.own_file.upload import FileBox
-from qlib.learners.verdicts import fold, plain_yes
-from qlib.panels.controls import choice, sized
+from qlib.learners.verdicts import plain_yes
+from qlib.panels.controls import choice, sized, switch
 
 CHOOSE = "(choose)"
 NONE = "(none)"
 SAME_FILE = "(same file)"
-SAME_NAME = "(same name)"
 NOT_SAID = "not said"
 WAYS = {
     NOT_SAID: NOT_SAID,
@@ -30,80 +28,64 @@ WAYS = {
     "by the classifier's score or verdict": "by score",
 }
 MOST_CLASSES = 100
-FEWEST_CLUSTERS = 20  # an id with fewer values names a rater or a shop, and not an item
-_NO_LABELS_YET = "If you have no labels yet, press “Let the kit pick”."
+EXAMPLES_ANSWER = ("positive", frozenset(["late", "other"])), ("late",)  # so that the panel opens on a result
+NO_LABELS_YET = "If you have no labels yet, press “Let the kit pick”."
+HINTS = {"label": f"If the other file has the labels, they are swapped. {NO_LABELS_YET}"}
+ASK_ABOUT_LABELS = (
+    "The column {!r} holds {}. Under Count, choose every value that counts. Under “Means no label”, choose "
+    "any that marks a skipped row, or (none). The other values, of which there must be one, are the "
+    "negatives. Hold Ctrl or ⌘ to choose several."
+)
+ASK_ABOUT_IDS = (
+    "If several rows are about one item, choose its id under Item id, and they will count as one draw. "
+    "Otherwise choose (none). These have values that repeat: {}."
+)
 
 
-class _Fitting(NamedTuple):
-    """The columns of a sheet that could have each role."""
-
-    label: list[str]
-    read: list[str]
-    group: list[str]
-    cluster: list[str]
-    readable: list[str]  # all that is offered under Read
+def _readable(sheet: Sheet, label: str) -> list[str]:
+    found = dict.fromkeys(sheet.fitting("text") + mentioning(BY_MACHINE, sheet.columns))
+    return [name for name in found if name not in [label, *mentioning(BY_PEOPLE, sheet.columns)]]
 
 
-def _repeats(sheet: Sheet, column: str) -> bool:
-    ids = list(filter(None, sheet.cells(column)))
-    return FEWEST_CLUSTERS <= len(set(ids)) < len(ids)
-
-
-def _fitting(sheet: Sheet) -> _Fitting:
-    by_people = mentioning(BY_PEOPLE, sheet.columns)
-    numbers = measurements(sheet, taken=by_people)
-    read = dict.fromkeys(sheet.fitting("text") + mentioning(BY_MACHINE, sheet.columns))
-    table = [ALL_NUMBERS] if len(numbers) > 1 else []
-    is_mostly_numbers = len(numbers) >= len(sheet.columns) / 2
-    ids = [name for name in named("id", sheet.columns) if _repeats(sheet, name)]
-    prompts = [name for name in named("item", sheet.columns) if _repeats(sheet, name)]
-    _, drawn_within = find_marks(sheet.columns)
-    return _Fitting(
-        label=sheet.fitting("label"),
-        read=[name for name in read if name not in by_people] + (table if is_mostly_numbers else []),
-        group=[str(_column_called(drawn_within, sheet))] if drawn_within else sheet.fitting("group"),
-        cluster=ids or prompts,
-        readable=[CHOOSE, *sheet.columns, *table],
-    )
-
-
-def _column_called(name: str, sheet: Sheet) -> str | None:
-    return only([column for column in sheet.columns if fold(column) == fold(name)])
+def _repeating_ids(sheet: Sheet) -> set[str]:
+    ids = {name: list(filter(None, sheet.cells(name))) for name in named("id item", sheet.columns)}
+    return {name for name, cells in ids.items() if len(set(cells)) < len(cells)}
 
 
 class FileChoices:
     def __init__(self, labelled: str | Path, unlabelled: str | Path) -> None:
         self.known = FileBox("Labelled file", labelled, DATA / "example-labelled.csv")
         self.new = FileBox("File to count", unlabelled, DATA / "example-unlabelled.csv")
-        self.controls: dict[str, Any] = {
+        self.controls: dict[str, Any] = {  # in the order of the page
             "labelled": self.known.path,
             "text": choice("Read"),
             "label": choice("Label"),
-            "positive": widgets.SelectMultiple(**sized("Count")),
-            "no_label": widgets.SelectMultiple(**sized("Means no label")),
             "unlabelled": self.new.path,
             "new_text": choice("Read"),
             "group": choice("Group by"),
+            "positive": widgets.SelectMultiple(**sized("Count")),
+            "no_label": widgets.SelectMultiple(**sized("Means no label")),
             "period": choice("Dates by", "month", list(FORMATS)),
-            "sampling": choice("How were the labelled rows picked?"),
             "labelled_group": choice("Their groups"),
+            "sampling": choice("How were the labelled rows picked?"),
             "cluster": choice("Item id"),
+            "low_scores": switch("Low scores count"),
         }
-        self._fitting = lru_cache(maxsize=2)(_fitting)
+        self._unanswered: list[str] = []
         self.forget()
 
     def rows(self) -> list[list[widgets.Widget]]:
-        controls = self.controls
+        shown = list(self.controls.values())
         return [
-            [self.known.path, self.known.upload, controls["text"], controls["label"]],
-            [self.new.path, self.new.upload, controls["new_text"], controls["group"]],
-            [controls["positive"], controls["no_label"], controls["period"], controls["labelled_group"]],
-            [controls["sampling"], controls["cluster"]],
+            [self.known.path, self.known.upload, *shown[1:3]],
+            [self.new.path, self.new.upload, *shown[4:6]],
+            shown[6:10],
+            shown[10:],
         ]
 
     def forget(self) -> None:
         self._shown: dict[str, tuple[tuple, Any]] = {}  # what each chooser was last filled for, and with
-        self._hers: dict[tuple, Any] = {}
+        self._hers: dict[tuple, Any] = dict([EXAMPLES_ANSWER])
 
     def _fill(self, name: str, options: Any, best: Any, about: Any = None) -> Any:
         """What she picked holds wherever it is `about` the same, so it outlives a revision of the file."""
@@ -116,9 +98,40 @@ class FileChoices:
         self._shown[name] = situation, chooser.value
         return chooser.value
 
-    def _fill_column(self, name: str, options: list[str], fitting: list[str]) -> str:
-        """The first option stands unless exactly one column fits."""
-        return self._fill(name, options, only([one for one in fitting if one in options]) or options[0])
+    def _fill_column(self, name: str, sheet: Sheet, fitting: list[str], holds: str, *more: str) -> str:
+        """She is asked unless exactly one column fits."""
+        column = self._fill(name, [CHOOSE, *sheet.columns, *more], only(fitting) or CHOOSE)
+        if column == CHOOSE:
+            self._unanswered.append(
+                f"Choose the column of {sheet.name} that holds {holds}, under "
+                f"{self.controls[name].description}. It could be any of {quoted(fitting or sheet.columns)}. "
+                f"If those are not names, add a header row. {HINTS.get(name, '')}"
+            )
+        return column
+
+    def _fill_labels(self, label: str, sizes: Counter) -> tuple[tuple, tuple]:
+        """Only of yes and no, or 1 and 0, is it plain which to count."""
+        options = {f"{name} ({sizes[name]:,})": name for name in sorted(sizes)[:MOST_CLASSES]}
+        self.controls["positive"].rows = self.controls["no_label"].rows = min(len(sizes) + 1, 5)
+        self.controls["no_label"].layout.display = None if len(sizes) > 2 else "none"
+        plain = min(sizes) if len(sizes) == 1 else plain_yes(sizes)
+        positive = self._fill("positive", options, (plain,) if plain else (), about=sizes)
+        no_label = self._fill("no_label", {NONE: NONE, **options}, () if len(sizes) > 2 else (NONE,), sizes)
+        is_answered = positive and no_label and set(positive) < set(sizes) - set(no_label)
+        if len(sizes) > MOST_CLASSES:
+            self._unanswered.append(f"The label column has {len(sizes):,} different values. Choose another.")
+        elif len(sizes) > 1 and not is_answered:
+            self._unanswered.append(ASK_ABOUT_LABELS.format(label, listed(sizes)))
+        return positive, no_label
+
+    def _fill_cluster(self, known: Sheet, new: Sheet, group: str) -> str:
+        """Rows about one item would make the interval too narrow, so while an id repeats, she must say."""
+        ids = sorted((_repeating_ids(known) | _repeating_ids(new)) - {group})
+        options = [CHOOSE, NONE, *known.by_column | new.by_column]
+        cluster = self._fill("cluster", options, CHOOSE if ids else NONE)
+        if cluster == CHOOSE:
+            self._unanswered.append(ASK_ABOUT_IDS.format(quoted(ids)))
+        return cluster
 
     def sheets(self) -> tuple[Sheet, Sheet]:
         """The labelled sheet and the one to count. Her labels are never used on the example's rows."""
@@ -128,90 +141,42 @@ class FileChoices:
         return known, known if self.new.path.value.strip() in ("", SAME_FILE) else self.new.read()
 
     def question(self) -> Question:
-        """Fill the choosers, and give what they say. A choice that is still open is asked for."""
+        """Fill the choosers, and give what they say. The first choice that is still open is asked for."""
         known, new = self.sheets()
-        ours, theirs = self._fitting(known), self._fitting(new)
-        may_be_swapped = not set(theirs.label) <= set(known.columns)  # only the other file has labels
-        label = self._fill_column("label", [CHOOSE, *known.columns], [] if may_be_swapped else ours.label)
-        sizes = Counter(filter(None, [] if label == CHOOSE else known.labels(label, no_label=[])))
-        positive, no_label = self._fill_labels(sizes)
-        readable = [name for name in ours.read if name != label]
-        text = self._fill_column("text", ours.readable, readable)
-        new_readable = [text] if text in theirs.readable else [name for name in theirs.read if name != label]
-        new_text = self._fill_column("new_text", theirs.readable, new_readable)
-        group = self._fill_column("group", [NONE, *new.columns], theirs.group)
-        their_group = self._fill("labelled_group", [SAME_NAME, NONE, *known.columns], SAME_NAME)
-        ids = [name for name in dict.fromkeys(ours.cluster + theirs.cluster) if name != group]
-        either = dict.fromkeys(known.columns + new.columns)
-        cluster = self._fill_column("cluster", [CHOOSE, NONE, *either], ids or [NONE])
-
+        self._unanswered.clear()
+        if self.known.is_example and new is not known and not self.new.is_example:
+            self._unanswered.append(f"Now give your labelled file too. {NO_LABELS_YET}")
+        drawn_within = new.find(find_marks(new.columns)[1])
+        group = self._fill("group", [NONE, *new.columns], drawn_within or new.guess("group") or NONE)
+        their_group = self._fill("labelled_group", [NONE, *known.columns], known.find(group) or NONE)
         period = self.controls["period"].value
+
+        label = self._fill_column("label", known, known.fitting("label"), "the labels")
+        sizes = Counter(filter(None, [] if label == CHOOSE else known.labels(label, no_label=[])))
+        positive, no_label = self._fill_labels(label, sizes)
         is_drawn, doubts = False, list[str]()
         if sizes and new is known:
-            is_drawn, doubts = known.check_draw(
-                known.labels(label, no_label), _column_called(group, new), period
-            )
+            is_drawn, doubts = known.check_draw(known.labels(label, no_label), new.find(group), period)
         sampling = self._fill("sampling", WAYS, "random" if is_drawn else NOT_SAID, about=known.columns)
+        if len(sizes) < (1 if sampling == "random" else 2):  # a random sample may hold none of a rare class
+            held = f"only one class, {listed(sizes)}. Label more rows" if sizes else "no labels"
+            self._unanswered.append(f"The column {label!r} has {held}. {NO_LABELS_YET}")
 
-        if self.known.is_example and new is not known and not self.new.is_example:
-            raise ValueError(f"Now give your labelled file too. {_NO_LABELS_YET}")
-        hint = (
-            f"Are the files swapped? {new.name} has {quoted(theirs.label)}."
-            if may_be_swapped
-            else _NO_LABELS_YET
-        )
-        self._ask("label", known, "the labels", ours.label, hint)
-        _check_answers(label, sizes, positive, no_label, sampling)
         to_read = "the texts, or the scores or verdicts of a classifier"
-        self._ask("text", known, to_read, readable)
-        self._ask("new_text", new, to_read, new_readable)
-        self._ask("cluster", known, "the id that rows about one item share", ids, f"Or choose {NONE}.")
-
-        their_group = group if their_group == SAME_NAME else their_group
+        text = self._fill_column("text", known, _readable(known, label), to_read, ALL_NUMBERS)
+        alike = [text] if text in [*new.columns, ALL_NUMBERS] else _readable(new, label)
+        new_text = self._fill_column("new_text", new, alike, to_read, ALL_NUMBERS)
+        cluster = self._fill_cluster(known, new, group)
+        if self._unanswered:
+            raise ValueError(self._unanswered[0])
         return Question(
-            known=Source(known, text, _column_called(their_group, known), _column_called(cluster, known)),
-            new=Source(new, new_text, _column_called(group, new), _column_called(cluster, new)),
+            known=Source(known, text, known.find(their_group), known.find(cluster)),
+            new=Source(new, new_text, new.find(group), new.find(cluster)),
             label=label,
             positive=positive,
             no_label=no_label,
+            low_scores=self.controls["low_scores"].value,
             period=period,
             sampling=None if sampling == NOT_SAID else sampling,
             doubts=tuple(doubts),
-        )
-
-    def _ask(self, name: str, sheet: Sheet, what: str, fitting: list[str], hint: str = "") -> None:
-        chooser = self.controls[name]
-        if chooser.value == CHOOSE:
-            could_be = f"It could be any of {quoted(fitting)}. " if len(fitting) > 1 else ""
-            where = f"Choose the column of {sheet.name} that holds {what}, under {chooser.description}."
-            raise ValueError(f"{where} {could_be}{hint}".strip())
-
-    def _fill_labels(self, sizes: Counter) -> tuple[tuple, tuple]:
-        """Of two labels, one share gives the other, so it starts on a yes or the rarer. Of more, she says."""
-        options = {f"{name} ({sizes[name]:,})": name for name in sorted(sizes)[:MOST_CLASSES]}
-        positive: tuple = ()
-        no_label: tuple = ()
-        if len(sizes) in (1, 2):
-            positive, no_label = (plain_yes(sizes) or sizes.most_common()[-1][0],), (NONE,)
-        self.controls["positive"].rows = self.controls["no_label"].rows = min(len(sizes) + 1, 5)
-        self.controls["no_label"].layout.display = None if len(sizes) > 2 else "none"
-        positive = self._fill("positive", options, positive, about=sizes)
-        self._hers[self._shown["positive"][0]] = positive  # a revision may make the other label the rarer
-        return positive, self._fill("no_label", {NONE: NONE, **options}, no_label, about=sizes)
-
-
-def _check_answers(label: str, sizes: Counter, positive: tuple, no_label: tuple, sampling: str) -> None:
-    if len(sizes) == 1 and sampling == "random":  # a random sample may hold none of a rare class
-        return
-    if len(sizes) < 2:
-        held = f"only one class, {listed(sizes)}. Label more rows" if sizes else "no labels"
-        raise ValueError(f"The column {label!r} has {held}. {_NO_LABELS_YET}")
-    if len(sizes) > MOST_CLASSES:
-        raise ValueError(f"The label column has {len(sizes):,} different values. Choose another column.")
-    is_answered = positive and no_label and set(positive) < set(sizes) - set(no_label)
-    if not is_answered:
-        raise ValueError(
-            f"The column {label!r} holds {listed(sizes)}. Under Count, choose every value that counts. Under "
-            f"“Means no label”, choose any that marks a skipped row, or {NONE}. The other values, of which "
-            "there must be one, are the negatives. Hold Ctrl or ⌘ to choose several."
         )

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from qlib._checks.arrays import pick, warn
 from qlib.data.drawing import marked_copy
 from qlib.experiments.busy import slow
-from qlib.explore.own_file.choices import NONE, NOT_SAID, FileChoices
+from qlib.explore.own_file.choices import NONE, FileChoices
 from qlib.explore.own_file.report import Report, Row, in_her_words, report
 from qlib.explore.own_file.results import as_csv, as_html, in_words
 from qlib.explore.plots.groups import answers_side_by_side, estimates_by_group
@@ -21,7 +21,7 @@ from qlib.panels.controls import assign, sized
 from qlib.panels.panel import Panel
 
 # What a chooser offers depends on those before it.
-_STAGES = [("labelled", "unlabelled"), ("label",), ("text",)]
+_STAGES = [("labelled", "unlabelled"), ("label", "group"), ("text",)]
 
 
 class FilePanel(Panel):
@@ -62,13 +62,7 @@ class FilePanel(Panel):
 
     def reset(self) -> Panel:
         self.choices.forget()
-        opening = {name: self._opening[name] for name in ("labelled", "unlabelled", "period")}
-        said = (
-            {"sampling": self._opening["sampling"]}
-            if self._opening["sampling"] not in (None, NOT_SAID)
-            else {}
-        )
-        return self.set(**opening, **said)
+        return self.set(**{name: value for name, value in self._opening.items() if value not in (None, ())})
 
     def memento(self) -> dict[str, Any]:
         """Nothing is kept: an upload is gone with its kernel, and her other choices were about it."""

@@ -1,17 +1,17 @@
 """From two sheets and the choices made for them to the items, labels, groups and clusters of a count."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from qlib._checks.arrays import Array, beats_chance, warn
+from qlib._checks.arrays import Array, warn
 from qlib.data.tables import Sheet
-from qlib.data.tables.items import holds_numbers, kind_of, measurements, read_measurements
+from qlib.data.tables.items import ALL_NUMBERS, holds_numbers, kind_of, measurements, read_measurements
 from qlib.data.tables.periods import periods
-from qlib.learners.precomputed import precomputed
 from qlib.learners.verdicts import fold, meaning, numbers_in
 
 OTHERS = "another label"
+COULD_BE_EITHER = "with a missing value, which could be of either class"
 LABELLED, TO_COUNT = "Labelled file", "File to count"
 
 
@@ -28,6 +28,7 @@ class Question(NamedTuple):
     label: str
     positive: tuple[str, ...]
     no_label: tuple[str, ...]
+    low_scores: bool  # go with the counted label, as when a score for quality counts the failures
     period: str
     sampling: str | None
     doubts: tuple[str, ...]  # about a sample that the kit drew
@@ -51,42 +52,13 @@ class Inputs(NamedTuple):
     kind: str  # "texts", "verdicts", "scores" or "measurements"
     columns: list[str]  # of the labelled file, that were read
     known: Items
-    labels: Array
+    labels: list[str]
     new: Items
 
 
-def _note(file: str, notes: Any) -> None:
+def _note(file: str, *notes: str) -> None:
     for note in notes:
         warn(f"{file}: {note}")
-
-
-def _items(source: Source, columns: list[str], kind: str, rows: Array, file: str) -> tuple[Items, Array]:
-    """Also marks the rows that were kept. One with no text is no document, but one with no verdict stays."""
-    sheet = source.sheet
-    if kind == "measurements":
-        values = np.column_stack([read_measurements(sheet, name) for name in columns])
-        is_lacking = np.isnan(values).any(axis=1)
-    else:
-        values = np.array(sheet.cells(source.column), dtype=object)
-        is_lacking = (values == "") & (kind == "texts")
-        if not any(values):
-            raise ValueError(
-                f"{sheet.name}: the column {source.column!r} is empty. Choose another under Read."
-            )
-    if kind == "measurements" and file == TO_COUNT:
-        _note(file, sheet.note_on("with a missing value, which could be of either class", rows & is_lacking))
-    else:
-        _note(file, sheet.note_on(f"left out for having no {kind}", rows & is_lacking))
-        rows = rows & ~is_lacking
-
-    def cells(column: str) -> list[str]:
-        return np.array(sheet.cells(column), dtype=object)[rows].tolist()
-
-    groups = cells(source.group) if source.group else None
-    clusters = None
-    if source.cluster:  # a row with no id stands alone
-        clusters = [fold(cell) or f"{file}, row {n}" for n, cell in enumerate(cells(source.cluster))]
-    return Items(values[rows], groups, clusters), rows
 
 
 def _check_same_kind(kind: str, new: Sheet, column: str) -> None:
@@ -100,6 +72,26 @@ def _check_same_kind(kind: str, new: Sheet, column: str) -> None:
         )
 
 
+def _values(source: Source, columns: list[str], low_scores: bool) -> tuple[Array, Array]:
+    """What the classifier is given for each row, and which rows lack their text or a measurement."""
+    if source.column == ALL_NUMBERS:
+        table = np.column_stack([read_measurements(source.sheet, name) for name in columns])
+        return table, np.isnan(table).any(axis=1)
+    cells = np.array(source.sheet.cells(source.column), dtype=object)
+    if low_scores:
+        numbers = numbers_in(cells)
+        cells = np.where(np.isnan(numbers), cells, -numbers)
+    return cells, source.sheet.lacks_a_text(source.column)
+
+
+def _items(source: Source, values: Array, rows: Array, file: str) -> Items:
+    ids = source.sheet.picked(source.cluster, rows)
+    clusters = ids and [
+        fold(cell) or f"{file}, row {n}" for n, cell in enumerate(ids)
+    ]  # a blank stands alone
+    return Items(values[rows], source.sheet.picked(source.group, rows), clusters)
+
+
 def _with_periods(known: Items, new: Items, question: Question) -> tuple[Items, Items]:
     """The two files' groups are read as one column, so that they are spelt alike."""
     if new.groups is None:
@@ -109,59 +101,43 @@ def _with_periods(known: Items, new: Items, question: Question) -> tuple[Items, 
     return known._replace(groups=both[size:] or None), new._replace(groups=both[:size])
 
 
-def _as_two_classes(inputs: Inputs, question: Question) -> Inputs:
-    """Merge the labels that she counts, and the rest. A judge that names those labels is merged alike."""
-    merged = {
-        meaning(name): question.counted if name in question.positive else OTHERS for name in inputs.labels
-    }
-
-    def merge(cells: Array) -> Array:
-        return np.array([merged.get(meaning(cell), cell) for cell in cells], dtype=object)
-
-    known, new = inputs.known, inputs.new
-    names_labels = inputs.kind == "scores" and set(map(meaning, known.values)) <= {"", *merged}
-    if inputs.kind == "verdicts" or names_labels:
-        known, new = known._replace(values=merge(known.values)), new._replace(values=merge(new.values))
-    return inputs._replace(known=known, labels=merge(inputs.labels), new=new)
-
-
-def _negated(items: Items) -> Items:
-    numbers = numbers_in(items.values)
-    return items._replace(values=np.where(np.isnan(numbers), items.values, -numbers))
-
-
-def _with_positives_high(inputs: Inputs, counted: str) -> Inputs:
-    """She may count the failures with a score for quality, and the panel has no way to negate a column."""
-    is_positive = inputs.labels == counted
-    scores = precomputed(inputs.known.values, is_positive, sorted(set(inputs.labels)), counted, 0)[0].held_out
-    is_scored = ~np.isnan(scores)
-    if not beats_chance(scores[is_scored & ~is_positive], scores[is_scored & is_positive]):
-        return inputs
-    warn(f"It is the low values of {inputs.columns[0]!r} that go with “{counted}”, so those were flagged.")
-    return inputs._replace(known=_negated(inputs.known), new=_negated(inputs.new))
+def _merged(cells: Array, classes: dict[str, str]) -> Array:
+    return np.array([classes.get(meaning(cell), cell) for cell in cells], dtype=object)
 
 
 def read(question: Question) -> Inputs:
     """From one file, `new` holds the rows with no label."""
     known, new = question.known, question.new
     labels = np.array(known.sheet.labels(question.label, question.no_label), dtype=object)
-    has_label, classes = labels != "", set(labels) - {""}
+    has_label, names = labels != "", set(labels) - {""}
     kind = kind_of(known.sheet, known.column)
     _check_same_kind(kind, new.sheet, new.column)
-    notes = known.sheet.check_labels(known.column, question.label, classes)
-    _note(LABELLED, [*known.sheet.notes, *notes, *question.doubts])
+    columns = measurements(known.sheet, question.label) if kind == "measurements" else [known.column]
+    known_values, known_lacks = _values(known, columns, question.low_scores)
+    new_values, new_lacks = _values(new, columns, question.low_scores)
+
+    _note(LABELLED, *known.sheet.notes, *known.sheet.check_labels(known.column, question.label, names))
+    _note(LABELLED, *question.doubts)
     to_count = ~has_label
     if not question.is_one_file:
-        to_count = np.ones(len(new.sheet.rows), dtype=bool)
-        _note(LABELLED, known.sheet.note_on("left out for having no label", ~has_label))
-        _note(TO_COUNT, new.sheet.notes)
+        to_count = np.ones_like(new_lacks)
+        _note(LABELLED, *known.sheet.note_on("left out for having no label", ~has_label))
+        _note(TO_COUNT, *new.sheet.notes)
+    _note(LABELLED, *known.sheet.note_on(f"left out for having no {kind}", has_label & known_lacks))
+    to_learn_from = has_label & ~known_lacks
+    if kind == "measurements":
+        _note(TO_COUNT, *new.sheet.note_on(COULD_BE_EITHER, to_count & new_lacks))
+    else:
+        _note(TO_COUNT, *new.sheet.note_on("left out for having no text", to_count & new_lacks))
+        to_count &= ~new_lacks
 
-    columns = measurements(known.sheet, taken=[question.label]) if kind == "measurements" else [known.column]
-    labelled, kept = _items(known, columns, kind, has_label, LABELLED)
-    batch, _ = _items(new, columns, kind, to_count, TO_COUNT)
-    labelled, batch = _with_periods(labelled, batch, question)
-    inputs = Inputs(kind, columns, labelled, labels[kept], batch)
-    if len(classes) > 2:
-        inputs = _as_two_classes(inputs, question)
-    is_one_number = kind != "measurements" and holds_numbers(known.sheet, known.column)
-    return _with_positives_high(inputs, question.counted) if is_one_number else inputs
+    if len(names) > 2:  # merge the labels that she counts, and the rest; and a judge's that names them
+        classes = {meaning(name): question.counted if name in question.positive else OTHERS for name in names}
+        labels = _merged(labels, classes)
+        if kind == "verdicts" or (
+            kind == "scores" and set(map(meaning, known_values[to_learn_from])) <= {"", *classes}
+        ):
+            known_values, new_values = _merged(known_values, classes), _merged(new_values, classes)
+    labelled = _items(known, known_values, to_learn_from, LABELLED)
+    labelled, batch = _with_periods(labelled, _items(new, new_values, to_count, TO_COUNT), question)
+    return Inputs(kind, columns, labelled, labels[to_learn_from].tolist(), batch)

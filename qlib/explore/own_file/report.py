@@ -60,8 +60,9 @@ class _WithGaps(Quantifier):
 
 
 def in_her_words(said: object) -> str:
-    """The library's advice names its argument, and the panel has a question in its place."""
+    """The library's advice names its arguments, and the panel has controls in their place."""
     message = re.sub(r": sampling='[^.]*'", "", str(said))
+    message = message.replace("Negate them, or check positive=", "Change “Low scores count”, or check Count")
     return re.sub(r"sampling=('[^']*')?", "the question above", message)
 
 
@@ -78,9 +79,7 @@ def _fit(question: Question, inputs: Inputs) -> Quantifier:
     estimator = "precomputed" if inputs.kind in ("verdicts", "scores") else None
     make = _WithGaps if inputs.kind == "measurements" else Quantifier
     quantifier = make(estimator, positive=question.counted)
-    return quantifier.fit(
-        known.values, inputs.labels.tolist(), known.groups, known.clusters, question.sampling
-    )
+    return quantifier.fit(known.values, inputs.labels, known.groups, known.clusters, question.sampling)
 
 
 def _row(tally: Tally, name: str, share: Range, change: Change | None) -> Row:

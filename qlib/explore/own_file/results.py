@@ -1,16 +1,15 @@
 """The file panel's results in words, as a table on the page, and as a CSV file."""
 
-from html import escape
 from math import isnan
+
+from jinja2 import Environment, PackageLoader
 
 from qlib.data.tables.names import first_few, quoted
 from qlib.data.writing import csv_bytes
 from qlib.explore.own_file.changes import ALL, Change, smallest_visible
 from qlib.explore.own_file.report import Report, Row
 
-
-def _percent(share: float) -> str:
-    return "" if isnan(share) else f"{share:.1%}"
+TABLE = Environment(loader=PackageLoader(__package__, "."), autoescape=True).get_template("table.html.j2")
 
 
 def _points(change: float) -> str:
@@ -25,29 +24,8 @@ def _verdict(row: Row) -> str:
     return "is more than chance" if row.has_changed else "could be chance"
 
 
-def _as_shown(number: int, row: Row, change: Change | None) -> dict[str, object]:
-    return {
-        "row": number,
-        "group": row.group,
-        "documents": row.documents,
-        "estimate": _percent(row.estimate),
-        "95% interval": f"{_percent(row.low)} to {_percent(row.high)}",
-        "raw count": _percent(row.raw_count),
-        "labelled": row.labelled,
-        "labels alone": _percent(row.labels_alone),
-        "change": f"{_with_interval(change)} from {change.since}, which {_verdict(row)}" if change else "",
-        "fit": "poor" if row.poor_fit else "",
-    }
-
-
 def as_html(report: Report) -> str:
-    rows = [_as_shown(n, row, report.changes.get(row.group)) for n, row in enumerate(report.rows, 1)]
-    lines = ["".join(f"<th>{heading}</th>" for heading in rows[0])]
-    for row in rows:
-        cells = [escape(str(cell)) for cell in row.values()]
-        lines.append("".join(f'<td style="white-space: nowrap">{cell}</td>' for cell in cells))
-    table = "".join(f"<tr>{line}</tr>" for line in lines)
-    return f"<details><summary>The estimates and changes as a table</summary><table>{table}</table></details>"
+    return TABLE.render(report=report, with_interval=_with_interval, verdict=_verdict)
 
 
 def _csv_cell(value: object) -> object:

@@ -4,11 +4,12 @@ import json
 import zipfile
 from datetime import datetime
 
+import numpy as np
 import openpyxl
 import pytest
 
 from qlib.data.tables import opening, read_sheet, read_table, sheets
-from qlib.data.tables.periods import are_periods, in_order, periods
+from qlib.data.tables.periods import are_periods, in_order, periods, times_of
 from qlib.data.writing import csv_bytes
 
 TEXTS = ["Win £5, now; really", 'She said "hi"\nand left', "NA", "Café’s open"]
@@ -67,7 +68,6 @@ UNTIDY = {
     "blank columns": as_csv([["", *row, "", ""] for row in ROWS]),
     "case and spaces": as_csv([[" TEXT ", "Label "], *([t + " ", f" {c.title()}\xa0"] for t, c in ROWS[1:])]),
     "other names": as_csv([["reviewText", "true_label"], *ROWS[1:]]),
-    "unknown names": as_csv([["v1", "v2"], *(row[::-1] for row in ROWS[1:])]),
     "index column": as_csv([[i or "", *row] for i, row in enumerate(ROWS)]),
     "decomposed accent": as_csv().replace("é", "e\u0301"),
     "JSON Lines": "".join(json.dumps({"text": text, "label": label}) + "\r\n\n" for text, label in ROWS[1:]),
@@ -85,7 +85,11 @@ def test_untidy_files_read_as_the_clean_one(read, form):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_any_script(read, encoding):
-    table = read("文本,类别\n今天天气很好,好\nПривет мир,Плохо\nمرحبا 👋,好\n".encode(encoding))
+    table = read(
+        "文本,类别\n今天天气很好,好\nПривет мир,Плохо\nمرحبا 👋,好\n".encode(encoding),
+        text="文本",
+        label="类别",
+    )
     assert (table.texts, table.labels) == (["今天天气很好", "Привет мир", "مرحبا 👋"], ["好", "плохо", "好"])
 
 
@@ -106,7 +110,7 @@ def test_a_row_of_customary_words_is_not_taken_for_the_header(read):
         ["so good", "praise"],
         ["ok", "praise"],
     ]
-    table = read(as_csv([["utterance", "kind"], *rows]))
+    table = read_sheet(as_csv([["utterance", "kind"], *rows]).encode()).table("utterance", "kind")
     assert list(map(list, zip(table.texts, table.labels, strict=True))) == rows
 
 
@@ -137,7 +141,6 @@ def test_rows_left_out_are_reported(read):
 
 
 DOUBTFUL = {
-    "no header row": ("ham\tsee you\nspam\twin now\nham\tat noon\n", ["see you", "win now", "at noon"]),
     "repeating the header": ("text,label\na,x\ntext,label\nb,y\n", ["a", "b"]),
     "as a total": ("text,label\na,1\nb,0\nTotal,1\n", ["a", "b"]),
     "fewer cells": ("text,label,n\na,x,1\nb,y\nc,y,2\n", ["a", "b", "c"]),
@@ -146,10 +149,6 @@ DOUBTFUL = {
     "stray quote": ('label,text\nx,a\ny,"b\nx,c 5"\n', ["a", "b\nx,c 5"]),
     "do not pair up": ('label\ttext\nx\t"Hi" he said\ny\t"b\n', ['"Hi" he said', '"b']),
     "class of its own: 'x' .1., 'na'": ("text,label\na,x\nb,NA\n", ["a", "b"]),
-    "first row was read as data": (
-        "spam\twin now\nham\tsee you\nspam\ta prize\n",
-        ["win now", "see you", "a prize"],
-    ),
     "1 row left out above": ("Survey,2024\n\nmessage,v2\na b,x\nc d,y\ne f,x\n", ["a b", "c d", "e f"]),
     "Only the sheet 'data'": (as_xlsx(cover=[["About"], ["Ours"]], data=ROWS), TEXTS),
 }
@@ -173,6 +172,9 @@ REFUSED = {
     "line 2 has 3 cells": "id,text\n1,a, b\n2,c, d\n3,e, f\n",
     "text= one of 'message', 'review'": "message,review\na b,c d\n",
     r"text \(1\)', 'Text \(2\)": "text,Text\na,b\n",
+    "text= one of 'v1', 'v2'": as_csv([["v1", "v2"], *ROWS[1:]]),
+    "'ham', 'see you'.*add a header row": "ham\tsee you\nspam\twin now\nham\tat noon\n",
+    "'spam', 'win now'.*add a header row": "spam\twin now\nham\tsee you\nspam\ta prize\n",
     "label= one of": "text,class,category\na,x,p\nb,y,q\n",
     "binary": bytes(range(256)) * 4,
     "old .xls": b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500),
@@ -408,6 +410,24 @@ def test_periods_come_in_calendar_order(names):
     assert are_periods(names, "period")
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["2023-11", "2023-12", "2024-03"],
+        ["Nov-23", "Dec-23", "Mar-24"],
+        ["2023-12-18", "2023-12-25", "2024-01-15"],
+        ["2023-W51", "2023-W52", "2024-W03"],
+        ["Q3 2023", "Q4 2023", "Q3 2024"],
+        ["Week 11", "Week 12", "Week 15"],
+        ["January", "February", "May"],
+        ["2019", "2020", "2023"],
+    ],
+)
+def test_two_missing_periods_leave_a_gap(names):
+    step, gap = np.diff(times_of(names))
+    assert gap / step == pytest.approx(3, rel=0.1)
+
+
 def test_other_groups_come_in_alphabetical_order():
     assert in_order(["West", "(blank)", "east", "May", "West"]) == ["east", "May", "West", "(blank)"]
 
@@ -463,14 +483,15 @@ def test_json_lines_with_inner_objects_lists_and_missing_keys():
     lines = b'{"text":"a","scores":{"judge":0.5},"label":null}\n{"label":["x","y"],"text":"b","ok":true}'
     sheet = read_sheet(lines)
     assert sheet.columns == ["text", "scores.judge", "label", "ok"]
-    assert sheet.rows == [(1, ["a", "0.5", "", ""]), (2, ["b", "", "x, y", "True"])]
+    assert list(map(sheet.cells, sheet.columns)) == [["a", "b"], ["0.5", ""], ["", "x, y"], ["", "True"]]
+    assert sheet.lines == [1, 2]
 
 
 @pytest.mark.parametrize("first", ["respondent,verbatim", "who,verbatim"])
 def test_codes_that_are_numbered_are_column_names(read, first):
     who = "{n}" if "respondent" in first else "person {n}"
     rows = [f"{who.format(n=n)},answer number {n},{n % 2},{n // 2 % 2},0" for n in range(20)]
-    table = read("\n".join([f"{first},1,2,3", *rows]), text="verbatim" if "who" in first else None, label=2)
+    table = read("\n".join([f"{first},1,2,3", *rows]), text="verbatim", label=2)
     assert table.labels == ["0", "0", "1", "1"] * 5
     assert read_sheet("\n".join([f"{first},1,2,3", *rows]).encode()).columns[1:] == [
         "verbatim",
