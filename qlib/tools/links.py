@@ -12,7 +12,7 @@ from qlib.tools.lessons import all_lessons, is_numbered
 
 BINDER = "https://mybinder.org"
 COLAB = "https://colab.research.google.com"
-GITHUB, GITLAB = "https://github.com/", "https://gitlab.com/"
+GITHUB = "https://github.com/"
 EXAMPLE = "such as https://github.com/OWNER/REPOSITORY"
 # The address is not repeated, since it may hold a password.
 NO_REPOSITORY = f"Binder needs the https or ssh address of a public repository, {EXAMPLE}"
@@ -39,13 +39,11 @@ def web_address(address: str) -> str:
     if not found:
         raise ValueError(NO_REPOSITORY)
     host = found["host"].lower().removeprefix("www.")
-    path = found["path"]
+    path = found["path"].partition("/-/")[0]  # GitLab's pages within a repository start so
     if host in ("github.com", "gitlab.com") and "/" not in path:
         raise ValueError(NO_REPOSITORY)
     if host == "github.com":
         return GITHUB + "/".join(path.split("/")[:2])
-    if host == "gitlab.com":
-        return GITLAB + path.split("/-/")[0]
     if found["scheme"] in ("http", "https"):
         return f"{found['scheme']}://{found['host']}{found['port'] or ''}/{path}"
     return f"https://{found['host']}/{path}"  # in place of ssh, for which Binder has no key
@@ -53,13 +51,7 @@ def web_address(address: str) -> str:
 
 def binder_name(address: str) -> str:
     page = web_address(address)
-    if page.startswith(GITHUB):
-        return "gh/" + page.removeprefix(GITHUB)
-    return ("gl/" if page.startswith(GITLAB) else "git/") + quote(page.removeprefix(GITLAB), safe="")
-
-
-def pip_address(repository: str, ref: str) -> str:
-    return f"git+{web_address(repository)}@{quote(ref)}".removesuffix("@HEAD")
+    return page.replace(GITHUB, "gh/") if page.startswith(GITHUB) else f"git/{quote(page, safe='')}"
 
 
 def launch_address(repository: str, ref: str) -> str:
@@ -94,7 +86,7 @@ def links(args: argparse.Namespace) -> None:
     if args.write:
         if not web_address(repository).startswith(GITHUB):
             raise ValueError("Colab opens notebooks from GitHub alone, so --write needs a repository there.")
-        write_address(args.write, pip_address(repository, args.ref))
+        write_address(args.write, f"git+{web_address(repository)}@{quote(args.ref)}".removesuffix("@HEAD"))
     lessons = all_lessons()
     for lesson in lessons:
         print(lesson.stem)

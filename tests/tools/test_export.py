@@ -215,8 +215,8 @@ def test_every_exercise_of_the_course_is_in_the_form_that_gets_a_code_box():
     assert len(exercises) > 20 and all(CHECKS.search(source)["name"] in EXERCISES for source in exercises)
 
 
-def test_python_without_npm_says_what_to_install_and_leaves_nothing(monkeypatch, capsys):
-    monkeypatch.setattr("pooch.os_cache", lambda _: Path("empty cache"))
+def test_python_without_npm_says_what_to_install_and_leaves_nothing(monkeypatch, capsys, tmp_path_factory):
+    monkeypatch.setattr("pooch.os_cache", lambda _: tmp_path_factory.mktemp("empty cache"))
     monkeypatch.setattr("shutil.which", lambda _: None)
     assert main(["export", "site", "--python"]) == 1
     assert "needs npm" in capsys.readouterr().err and files_here() == []

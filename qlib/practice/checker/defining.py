@@ -1,7 +1,7 @@
 """Define an exercise: its worked solution, its random inputs, and any hints and known mistakes."""
 
-import ast
 import inspect
+import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -78,24 +78,13 @@ def plain_source(function: Callable) -> str:
     """Its def without decorators or annotations, so that it runs when pasted. Empty if there is no source."""
     try:
         source = textwrap.dedent(inspect.getsource(function))
-        definition = ast.parse(source).body[0]
-    except (OSError, SyntaxError):
+    except OSError:
         return ""
-    if not isinstance(definition, ast.FunctionDef) or definition.name != function.__name__:
-        return ""
-    for node in ast.walk(definition.args):
-        if isinstance(node, ast.arg):
-            node.annotation = None
-    header = f"def {definition.name}({ast.unparse(definition.args)}):"
-    lines = source.splitlines()
-    first = definition.body[0]
-    start = first.lineno - 1
-    on_the_headers_line = lines[start][: first.col_offset].strip()
-    if on_the_headers_line:
-        return "\n    ".join([header, *map(ast.unparse, definition.body)])
-    while lines[start - 1].lstrip().startswith("#"):
-        start -= 1
-    return "\n".join([header, *lines[start:]])
+    found = re.search(rf"^def {function.__name__}\(.*?\)( *->[^:]+)?:(?P<body>.*)", source, re.M | re.S)
+    parameters = [
+        one.replace(annotation=one.empty) for one in inspect.signature(function).parameters.values()
+    ]
+    return f"def {function.__name__}{inspect.Signature(parameters)}:{found['body'].rstrip()}" if found else ""
 
 
 def worked_solution(solution: Callable) -> str:

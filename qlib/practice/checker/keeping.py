@@ -9,6 +9,13 @@ from qlib.practice.checker.verdict import Verdict
 from qlib.practice.progress import learner
 
 CHECK_LINE = re.compile(r"^check\(.*\)[ \t]*$", re.MULTILINE)
+# The sections of her progress that take her code, after each verdict.
+KEPT_IN = {
+    "not attempted": [],
+    "wrong": ["attempts"],
+    "right": ["attempts", "solutions"],
+    "stopped": ["attempts", "stopped"],
+}
 
 
 def without_check(cell: str) -> str:
@@ -34,12 +41,8 @@ def keep(name: str, code: str, verdict: Verdict) -> Verdict:
     progress = learner()
     if verdict.status == "right":
         progress.put("exercises", name, "solved")
-    if code and verdict.status != "not attempted":
-        progress.put("attempts", name, code)
-    if code and verdict.status == "right":
-        progress.put("solutions", name, code)
-    if code and verdict.status == "stopped":
-        progress.put("stopped", name, code)
+    for section in KEPT_IN[verdict.status] if code else []:
+        progress.put(section, name, code)
     kept = kept_code(progress.read(), name)
     kept.pop(code, None)
     return verdict._replace(kept=kept, note=progress.note)

@@ -35,8 +35,15 @@ SLIPS: list[tuple[str, Callable[..., Any]]] = [
     ("A square root is missing.", np.square),
     ("Your answer has lost its decimals, as happens with // or int.", np.floor),
     *[(ROUNDED, partial(np.round, decimals=decimals)) for decimals in range(4)],
+    *[(PERCENTAGE, lambda right, places=places: np.round(100 * right, places)) for places in range(3)],
     ("You clip the answer to 0 to 1, but only a share has those limits.", lambda right: np.clip(right, 0, 1)),
 ]
+# What to say, and the limits within which clipping her answer makes it right.
+UNCLIPPED = {
+    "Your answer can go above 1. Clip it at both ends: np.clip(x, 0, 1).": (-np.inf, 1),
+    "Your answer can go below 0. Clip it at both ends: np.clip(x, 0, 1).": (0, np.inf),
+    "Your answer can go below 0 and above 1. Clip it: np.clip(x, 0, 1).": (0, 1),
+}
 
 
 def _always(trials: list[Trial], test: Callable[[Trial], Any]) -> bool:
@@ -51,22 +58,17 @@ def _acts_like(wrong: Callable, trials: list[Trial]) -> bool:
 
 
 def _unclipped(trials: list[Trial]) -> Iterator[str]:
-    if not _always(trials, lambda trial: same(np.clip(trial.got, 0, 1), trial.wanted)):
-        return
-    if _always(trials, lambda trial: same(np.minimum(trial.got, 1), trial.wanted)):
-        yield "Your answer can go above 1. Clip it at both ends: np.clip(x, 0, 1)."
-    if _always(trials, lambda trial: same(np.maximum(trial.got, 0), trial.wanted)):
-        yield "Your answer can go below 0. Clip it at both ends: np.clip(x, 0, 1)."
-    yield "Your answer can go below 0 and above 1. Clip it: np.clip(x, 0, 1)."
+    def is_right_between(low: float, high: float, trial: Trial) -> bool:
+        return same(np.clip(trial.got, low, high), trial.wanted)
+
+    for message, limits in UNCLIPPED.items():
+        if _always(trials, partial(is_right_between, *limits)):
+            yield message
 
 
 def _slips(trials: list[Trial]) -> Iterator[str]:
     def follows(slip: Callable, trial: Trial) -> bool:
         return same(trial.got, slip(np.asarray(trial.wanted, float)))
-
-    def is_rounded_percentage(trial: Trial) -> bool:
-        percentage = 100 * np.asarray(trial.wanted, float)
-        return any(same(trial.got, percentage.round(decimals)) for decimals in range(3))
 
     def is_total(trial: Trial) -> bool:
         lengths = [len(value) for value in trial.inputs if isinstance(value, np.ndarray | list)]
@@ -77,8 +79,6 @@ def _slips(trials: list[Trial]) -> Iterator[str]:
     for message, slip in SLIPS:
         if _always(trials, partial(follows, slip)):
             yield message
-    if _always(trials, is_rounded_percentage):
-        yield PERCENTAGE
     if _always(trials, is_total):
         yield "That is a count or a total. Divide by the number of items, or use np.mean."
 

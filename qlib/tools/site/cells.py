@@ -3,6 +3,7 @@
 import io
 import re
 from base64 import b64decode
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,7 @@ from qlib.tools.site.prose import from_markdown
 from qlib.tools.site.running import LIVE, MAKES_A_PANEL, NOTE
 
 TEMPLATES = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True)
+TEMPLATES.filters["strip_ansi"] = strip_ansi
 PARTS: Any = TEMPLATES.get_template("parts.html.j2").module
 QUOTED_PASSAGE = re.compile(r'<blockquote>(<div class="qlib-passage.*)</blockquote>')
 # A lesson's first instruction, and the checker's, cannot be followed here.
@@ -35,6 +37,16 @@ ONE_CALL = re.compile(r"(explore\.\w+|predict|course_map)\([^\n]*\)")
 CHECKS = re.compile(r"""^check\(["'](?P<name>\w+)["'], *(?P<function>\w+)\)[ \t]*$""", re.MULTILINE)
 PREDICTS = re.compile(r"""\bpredict\(["'](.+?)["']\)""")
 DEFINES = re.compile(r"^@exercise\b.*?^def (\w+)", re.MULTILINE | re.DOTALL)
+OUTPUTS = TEMPLATES.get_template(
+    "outputs.html.j2",
+    globals={
+        "LIVE": LIVE,
+        "PLOTS": PLOTS,
+        "PASSAGE": PASSAGE,
+        "NOT_ATTEMPTED": NOT_ATTEMPTED,
+        "COLUMNS": COLUMNS,
+    },
+)
 LEFT_OUT = (
     "what you hid in {} of its cells is left out of its page and its download, which may not run without it."
 )
@@ -74,16 +86,18 @@ class CellWriter:
         return str(page)
 
     def _code(self, cell: Any) -> str:
-        if MAKES_A_PANEL.search(cell.source):
+        panel_names = MAKES_A_PANEL.findall(cell.source)
+        if panel_names:
             self.panel = None
-        # A stored lesson quotes a still's documents in the caption after it. Give them back to the still.
-        for still, caption in pairwise(output.get("data", {}) for output in cell.outputs):
-            if quoted := QUOTED_PASSAGE.search(caption.get("text/markdown", "")):
-                still[PASSAGE] = quoted[1]
-        outputs = "".join(
-            self._output(one) for one in cell.outputs if "caption" not in one.get("metadata", {})
+        bundles = [output.get("data", {}) for output in cell.outputs]
+        for data, following in pairwise([*bundles, {}]):
+            self._prepare(data, following)
+        outputs = OUTPUTS.render(
+            outputs=cell.outputs,
+            panels=panel_names,
+            predictions=PREDICTS.findall(cell.source),
+            markdown=partial(from_markdown, folder=self.notebook.parent),
         )
-        outputs = PARTS.outputs(outputs, MAKES_A_PANEL.findall(cell.source), PREDICTS.findall(cell.source))
         self.definitions |= dict.fromkeys(DEFINES.findall(cell.source), cell.source)
         is_folded = not cell.source.strip() or cell.metadata.get("jupyter", {}).get("source_hidden")
         if is_folded or (cell.outputs and ONE_CALL.fullmatch(cell.source)):
@@ -94,36 +108,22 @@ class CellWriter:
         if checked and definition is not None:
             exercise = checked.groupdict() | {"definition": definition}
             return PARTS.exercise(code, outputs, exercise, without_check(cell.source))
-        return PARTS.code(code, checked or "exercise" in cell.metadata.tags) + outputs
+        return str(PARTS.code(code, checked or "exercise" in cell.metadata.tags)) + outputs
 
-    def _output(self, output: Any) -> str:
-        data = output.get("data", {})
+    def _prepare(self, data: Any, following: Any) -> None:
+        """Store an output's picture, and give its panel an id. outputs.html.j2 then shows it."""
         if data.get(NOTE):
             self.notes.append(data[NOTE])
-        if output.output_type == "error":
-            return PARTS.printed(f"{output.ename}: {output.evalue}", False)
-        if "image/png" in data or "image/jpeg" in data:
-            return self._picture(data)
-        if "image/svg+xml" in data:
-            return PARTS.plot({"address": store(self.site, data["image/svg+xml"].encode(), "svg")})
-        if data.get("text/html", "").startswith('<div class="qlib-map"'):
-            return PARTS.needs_notebook("The map of your own progress")
-        if "text/html" in data:
-            return PARTS.html(NOT_ATTEMPTED.sub("", data["text/html"]))
-        if markdown := data.get("text/markdown") or data.get("text/latex"):
-            return PARTS.prose(from_markdown(markdown, self.notebook.parent))
-        # Printed columns scroll, since a wrapped line would break inside a number. Sentences wrap.
-        text = strip_ansi(output.get("text") or data.get("text/plain", "")).rstrip()
-        return PARTS.printed(text, bool(COLUMNS.search(text))) if text else ""
-
-    def _picture(self, data: Any) -> str:
-        content = b64decode(data.get("image/png") or data["image/jpeg"])
-        width, height = Image.open(io.BytesIO(content)).size
-        picture = {"address": store(self.site, content, "webp"), "width": width, "height": height}
-        if PLOTS not in data:
-            return PARTS.plot(picture)
-        if LIVE not in data:
-            return PARTS.still(picture, data[PLOTS]["plots"], data["text/plain"], data.get(PASSAGE, ""))
-        self.panels_written += 1
-        self.panel = {**data[LIVE], "id": f"panel-{quote(self.notebook.stem)}-{self.panels_written}"}
-        return PARTS.panel(self.panel, picture, data[PLOTS]["plots"], data["text/html"])
+        if encoded := data.get("image/png") or data.get("image/jpeg"):
+            content = b64decode(encoded)
+            width, height = Image.open(io.BytesIO(content)).size
+            data["picture"] = {"address": store(self.site, content, "webp"), "width": width, "height": height}
+        elif "image/svg+xml" in data:
+            data["picture"] = {"address": store(self.site, data["image/svg+xml"].encode(), "svg")}
+        # A stored lesson quotes a still's documents in the caption after it. Give them back to the still.
+        if quoted := QUOTED_PASSAGE.search(following.get("text/markdown", "")):
+            data[PASSAGE] = quoted[1]
+        if LIVE in data:
+            self.panels_written += 1
+            self.panel = data[LIVE]
+            data[LIVE]["id"] = f"panel-{quote(self.notebook.stem)}-{self.panels_written}"

@@ -1,8 +1,7 @@
 """Which settings of a panel the site has: its main control finely, in a few rows of the other controls."""
 
-from itertools import groupby, product
+from itertools import product
 from math import prod
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from qlib._checks.arrays import pick
@@ -56,11 +55,14 @@ def _combinations(panel: Panel, choices: dict[str, list]) -> list[State]:
 
 
 def _in_order(stops: list[Stop]) -> list[Stop]:
-    position = attrgetter("position")
-    return [next(alike) for _, alike in groupby(sorted(stops, key=position), position)]
+    return sorted({stop.position: stop for stop in stops}.values())
 
 
-def _thinned(values: list, rows: int) -> list:
+def _thinned(control: Any, rows: int) -> list:
+    """A slider's values, at a stride that keeps near the panel's share of frames. A chooser keeps all."""
+    values = kinds.values_of(control)
+    if not kinds.is_slider(control):
+        return values
     most = min(max(MOST_FRAMES // rows, COARSEST), FINEST)
     stride = next((one for one in STRIDES if len(values[::one]) <= most), len(values) // most + 1)
     return [*values[::stride], values[-1]]
@@ -77,26 +79,21 @@ class Grid:
         self.opening = states[0]
         self.stops = {name: _in_order([state.stops[name] for state in states]) for name in panel.controls}
         self.rows = self._distinct(states)
-        frames_a_row = self._add_main_stops(panel, self.main) if self.main else 1
+        frames_a_row = 1
+        if self.main:
+            values = _thinned(panel.controls[self.main], len(self.rows))
+            more = [state.stops[self.main] for state in _combinations(panel, {self.main: values})]
+            self.stops[self.main] = _in_order(self.stops[self.main] + more)
+            frames_a_row = len(self.stops[self.main])
 
         # Draw every combination of the stops, if there is room, so that no control need move another.
         others = {name: [one.value for one in self.stops[name]] for name in self.stops if name != self.main}
         if prod(map(len, others.values())) <= min(MOST_ROWS, MOST_FRAMES / frames_a_row):
             self.rows = self._distinct(self.rows + _combinations(panel, others))
 
-    def _add_main_stops(self, panel: Panel, main: str) -> int:
-        values = kinds.values_of(panel.controls[main])
-        if kinds.is_slider(panel.controls[main]):
-            values = _thinned(values, len(self.rows))
-        more = [state.stops[main] for state in _combinations(panel, {main: values})]
-        self.stops[main] = _in_order(self.stops[main] + more)
-        return len(self.stops[main])
-
     def _distinct(self, states: list[State]) -> list[State]:
-        def row_of(state: State) -> tuple[int, ...]:
-            return tuple(place for name, place in self.places(state).items() if name != self.main)
-
-        return list({row_of(state): state for state in states}.values())
+        """One state for each way of setting the controls other than the main one."""
+        return list({str({**self.places(state), self.main: None}): state for state in states}.values())
 
     def places(self, state: State) -> dict[str, int]:
         """Where each control stands, among the stops that the site has of it."""

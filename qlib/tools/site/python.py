@@ -29,25 +29,21 @@ PACKED = ("pyodide.asm.wasm", "pyodide-lock.json")
 WORKER_AND_LICENCES = Path(__file__).with_name("worker")
 
 
-def fetched(name: str, sha256: str, command: str) -> Path:
+def fetched(name: str, sha256: str, command: str) -> str:
     """Fetched once, into the user's cache. npm and pip know her proxy and her mirror."""
-    cached = pooch.os_cache("count-and-calibrate") / name
-    if cached.is_file() and pooch.file_hash(cached) == sha256:
-        return cached
-    program, *arguments = command.split()
-    launcher = [sys.executable, "-m", "pip"] if program == "pip" else [shutil.which(program)]
-    if not launcher[0]:
-        raise ValueError("--python needs npm, once, to fetch Pyodide. Install Node.js, which has it.")
-    print(f"Fetching {name}, once, into {cached.parent}")
-    with TemporaryDirectory() as scratch:
-        run = subprocess.run([*launcher, *arguments], cwd=scratch, capture_output=True, errors="replace")
-        download = Path(scratch, name)
-        if not download.is_file():
-            raise ValueError(f"--python needs the network once, and `{command}` failed:\n{run.stderr[-800:]}")
-        if pooch.file_hash(download) != sha256:
-            raise ValueError(f"`{command}` gave another file than the one that this kit was tested with.")
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        return Path(shutil.move(download, cached))
+
+    def download(_: str, target: str, __: object) -> None:
+        program, *arguments = command.split()
+        launcher = [sys.executable, "-m", "pip"] if program == "pip" else [shutil.which(program)]
+        if not launcher[0]:
+            raise ValueError("--python needs npm, once, to fetch Pyodide. Install Node.js, which has it.")
+        with TemporaryDirectory() as scratch:
+            run = subprocess.run([*launcher, *arguments], cwd=scratch, capture_output=True, errors="replace")
+            if run.returncode:
+                raise ValueError(f"--python needs the network once. `{command}` said:\n{run.stderr[-800:]}")
+            shutil.move(Path(scratch, name), target)
+
+    return pooch.retrieve(command, sha256, name, pooch.os_cache("count-and-calibrate"), downloader=download)
 
 
 def write_python(folder: Path) -> dict[str, int]:
