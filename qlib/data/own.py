@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_matrix, issparse
 from scipy.special import logit
 
-from qlib._checks.arrays import Array, as_scores, beats_chance, label_list, warn
+from qlib._checks.arrays import Array, as_scores, beats_chance, label_list
 from qlib.data.corpora import Task, fixed_split, text_task, two_classes
 from qlib.learners.copies import originals
 from qlib.learners.precomputed import precomputed
@@ -114,7 +114,6 @@ def _score_task(cells: Array, y: list[Any], positive: Any, threshold: float | No
     positive, labels = two_classes(y, positive)
     names = list(set(spelt_alike(np.asarray(y).tolist())))
     scores = precomputed(cells, labels, names, positive, 0)[0].held_out
-    name = str(positive)
     if np.isnan(scores).any():
         row = np.argmax(np.isnan(scores))
         raise ValueError(f"The score at position {row} is {cells[row]!r:.40}: mend it or leave it out.")
@@ -127,12 +126,14 @@ def _score_task(cells: Array, y: list[Any], positive: Any, threshold: float | No
             f"A threshold of {threshold:g} flags everything or nothing: "
             f"the scores run from {scores.min():g} to {scores.max():g}. Choose one between."
         )
-    margins, log_odds = _on_the_panels_scales(scores, threshold)
     if beats_chance(scores[~labels], scores[labels]):
-        warn(f"Items labelled {name!r} score lower than the others, so low scores are flagged.")
-        margins, log_odds = -margins, -log_odds
+        raise ValueError(
+            f"Items labelled {positive!r} score lower than the others. Check positive=, or pass -X, or 1 - X "
+            "for probabilities."
+        )
+    margins, log_odds = _on_the_panels_scales(scores, threshold)
     train = fixed_split(labels)
-    return ScoreTask(name, labels, train, threshold=threshold, margins=margins, log_odds=log_odds)
+    return ScoreTask(str(positive), labels, train, threshold=threshold, margins=margins, log_odds=log_odds)
 
 
 def _on_the_panels_scales(scores: Array, threshold: float) -> tuple[Array, Array]:

@@ -65,11 +65,6 @@ def _hosts(repository: str, ref: str, notebook: str) -> dict[str, str]:
     return {"Binder": binder, "Colab": colab_link(repository, ref, notebook)}
 
 
-def _was_never_run(notebook: dict) -> bool:
-    code = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
-    return bool(code) and not any(cell["outputs"] for cell in code)
-
-
 @contextmanager
 def _signals_as_ctrl_c() -> Iterator[None]:
     """`kill` and a closed terminal would end Python with no tidying up. Under nohup, SIGHUP stays ignored."""
@@ -101,10 +96,13 @@ def export(args: argparse.Namespace) -> None:
     _check_own(own)
     notebooks = {path: read_notebook(path) for path in own or all_lessons()}
     hosts = {}
-    for path in notebooks if args.repository else []:
-        place = _place_in_repository(path) if own else f"notebooks/{path.name}"
-        hosts[path] = _hosts(args.repository, args.ref, place)
-    never_run = [path.name for path in notebooks if _was_never_run(notebooks[path]) and not args.live]
+    for path, notebook in notebooks.items():
+        outputs = [cell.outputs for cell in notebook.cells if cell.cell_type == "code"]
+        if outputs and not any(outputs) and not args.live:
+            print(f"{path.name} was saved with no outputs. Run it and save it first, or add --live.")
+        if args.repository:
+            place = _place_in_repository(path) if own else f"notebooks/{path.name}"
+            hosts[path] = _hosts(args.repository, args.ref, place)
 
     folder.parent.mkdir(parents=True, exist_ok=True)
     # Built aside, so that a build that fails or is stopped leaves no half of a site.
@@ -119,9 +117,6 @@ def export(args: argparse.Namespace) -> None:
         for made in list(site.iterdir()):
             made.rename(folder / made.name)
 
-    notes += [
-        f"{name} was saved with no outputs. Run it and save it first, or add --live." for name in never_run
-    ]
     print(PUBLISHED.format(", at every setting that a slider has" if args.live else ""), *notes, sep="\n")
     megabytes = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
     print(f"Wrote {megabytes:.1f} MB. Open {folder / 'index.html'}")

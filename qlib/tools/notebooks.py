@@ -30,19 +30,18 @@ def read_notebook(path: Path) -> Any:
     return notebook
 
 
+def _heading(cell: Any) -> Any:
+    return cell.cell_type == "markdown" and HEADING.search(FENCED_CODE.sub("", cell.source))
+
+
 def first_heading(cells: list) -> str:
     """As plain text, or "" if these cells have none."""
-    for cell in cells:
-        if cell.cell_type == "markdown":
-            found = HEADING.search(FENCED_CODE.sub("", cell.source))
-            if found:
-                return EMPHASIS.sub("", found[1])
-    return ""
+    return next((EMPHASIS.sub("", found[1]) for found in map(_heading, cells) if found), "")
 
 
 def heading_level(cell: Any) -> int:
     """That of its first heading, or 7, which is below them all."""
-    found = cell.cell_type == "markdown" and HEADING.search(FENCED_CODE.sub("", cell.source))
+    found = _heading(cell)
     return found[0].index(" ") if found else 7
 
 

@@ -69,12 +69,6 @@ def test_verdicts_may_be_spelt_like_the_labels():
     assert np.array_equal(task.labels, ~Y) and np.array_equal(task.margins > 0, SIGNAL <= 0)
 
 
-def test_scores_that_run_backwards_are_turned_round_with_a_warning():
-    with pytest.warns(qlib.EstimateWarning, match="score lower"):
-        task = qlib.own_task(-SIGNAL, Y)
-    assert np.array_equal(task.margins > 0, SIGNAL > 0)
-
-
 @pytest.mark.parametrize("learner", ["SVM", "ridge", "NB-unigram"])
 def test_a_data_frame_with_negative_and_constant_columns_is_learnt_from(learner):
     frame = pd.DataFrame(TABLE, index=np.arange(600)[::-1])
@@ -121,6 +115,7 @@ def test_copies_are_kept_once_but_equal_scores_are_no_copies():
         ([*SIGNAL[:-1], "n/a"], Y, {}, "position 599"),
         ([f"text {n}" for n in range(599)] + [None], Y, {}, "position 599 is not text"),
         (pd.DataFrame({"size": SIGNAL, "town": "Leeds"}), Y, {}, "Column 'town'"),
+        (-SIGNAL, Y, {}, "score lower.*pass -X"),
         (np.ones(600), Y, {}, "Every score is 1"),
         (np.ones((600, 2)), Y, {}, "Every row"),
         (csr_matrix(TABLE), Y, {}, "toarray"),

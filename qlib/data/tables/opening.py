@@ -25,6 +25,7 @@ from qlib.data.tables.sheets import (
 Found = tuple[list[Row], str, list[str]]  # the rows, the separator (only CSV and TSV have one), and notes
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]  # else French passes for Polish
 ONE_COLUMN = "\x1f"  # a separator that no text holds
+SEPARATORS = ["\t", ";", ",", "|", ONE_COLUMN]
 _MARKUP = re.compile(r"\s*(<(\?xml|!doctype|html|table)|\[\s*\{\s*\"|\{\\rtf)", re.IGNORECASE)
 _JSON_LINES = re.compile(r'(\s*(#|//|```).*\n)?\s*\{\s*"')  # perhaps under a comment, which is then named
 _OTHER_FORMATS = {
@@ -99,9 +100,7 @@ def _merit(head: str, separator: str, wanted: Sequence[str]) -> tuple[bool, floa
 def _split_text(text: str, wanted: Sequence[str]) -> Found:
     if _MARKUP.match(text):
         raise ValueError(f"it holds HTML, XML, a JSON list or RTF, not a table. {SAVE_AS}")
-    stated = re.match(r'"?sep=([^"\r\n])"?[,;\t]*[\r\n]', text, re.IGNORECASE)
-    separators = [stated[1]] if stated else ["\t", ";", ",", "|", ONE_COLUMN]
-    separator = max(separators, key=lambda mark: _merit(text[:1_000_000], mark, wanted))
+    separator = max(SEPARATORS, key=lambda mark: _merit(text[:1_000_000], mark, wanted))
     notes = []
     try:
         rows = tidy_rows(csv_rows(text, separator, strict=True))
@@ -113,4 +112,4 @@ def _split_text(text: str, wanted: Sequence[str]) -> Found:
         if len({len(cells) for _, cells in rows}) != 1:
             raise
         notes.append("The file's quotes do not pair up, so they were kept as part of the text.")
-    return (rows[1:] if stated else rows), separator, notes
+    return rows, separator, notes

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import unicodedata
 import warnings
 import zipfile
@@ -17,7 +18,9 @@ MAX_CELLS = 10_000_000  # empty ones too: they also take time
 MAX_ELEMENTS = 3_000_000  # XML elements in a workbook, about two a cell
 
 SAVE_AS = 'Save it from a spreadsheet as "CSV UTF-8" or as .xlsx.'
-_FENCES = [["```"], ["```csv"], ["```tsv"]]  # around a table that was copied from a chat
+_NO_ROW = re.compile(
+    r"```(csv|tsv)?|sep=.?", re.IGNORECASE
+)  # a chat's fence around a table, or a hint for Excel
 
 
 class Row(NamedTuple):
@@ -48,7 +51,7 @@ def tidy_rows(rows: Iterable[tuple[int, Sequence[str]]]) -> list[Row]:
         size += len(cells) or 1
         check_size(size, MAX_CELLS, "cells")
         tidied = list(map(_tidy, cells))
-        if any(tidied) and tidied not in _FENCES:
+        if any(tidied) and not _NO_ROW.fullmatch("".join(tidied)):
             check_size(len(kept), MAX_ROWS, "rows")
             check_size(len(cells), MAX_COLUMNS, "columns")
             kept.append(Row(line, tidied))

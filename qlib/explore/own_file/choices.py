@@ -28,7 +28,13 @@ WAYS = {
     "by the classifier's score or verdict": "by score",
 }
 MOST_CLASSES = 100
-EXAMPLES_ANSWER = ("positive", frozenset(["late", "other"])), ("late",)  # so that the panel opens on a result
+EXAMPLE_LABELS = {"late", "other"}
+ROWS = [
+    "labelled upload text label",
+    "unlabelled new_upload new_text group",
+    "positive no_label period labelled_group",
+    "sampling cluster low_scores",
+]
 NO_LABELS_YET = "If you have no labels yet, press “Let the kit pick”."
 HINTS = {"label": f"If the other file has the labels, they are swapped. {NO_LABELS_YET}"}
 ASK_ABOUT_LABELS = (
@@ -56,7 +62,7 @@ class FileChoices:
     def __init__(self, labelled: str | Path, unlabelled: str | Path) -> None:
         self.known = FileBox("Labelled file", labelled, DATA / "example-labelled.csv")
         self.new = FileBox("File to count", unlabelled, DATA / "example-unlabelled.csv")
-        self.controls: dict[str, Any] = {  # in the order of the page
+        self.controls: dict[str, Any] = {
             "labelled": self.known.path,
             "text": choice("Read"),
             "label": choice("Label"),
@@ -75,28 +81,21 @@ class FileChoices:
         self.forget()
 
     def rows(self) -> list[list[widgets.Widget]]:
-        shown = list(self.controls.values())
-        return [
-            [self.known.path, self.known.upload, *shown[1:3]],
-            [self.new.path, self.new.upload, *shown[4:6]],
-            shown[6:10],
-            shown[10:],
-        ]
+        shown = self.controls | {"upload": self.known.upload, "new_upload": self.new.upload}
+        return [[shown[name] for name in row.split()] for row in ROWS]
 
     def forget(self) -> None:
-        self._shown: dict[str, tuple[tuple, Any]] = {}  # what each chooser was last filled for, and with
-        self._hers: dict[tuple, Any] = dict([EXAMPLES_ANSWER])
+        self._filled_for: dict[str, tuple] = {}
 
     def _fill(self, name: str, options: Any, best: Any, about: Any = None) -> Any:
-        """What she picked holds wherever it is `about` the same, so it outlives a revision of the file."""
+        """Her choice stands while it is `about` the same and `best` stays, so it outlives a revised file."""
         chooser = self.controls[name]
-        if name in self._shown and chooser.value != self._shown[name][1]:
-            self._hers[self._shown[name][0]] = chooser.value
-        situation = name, frozenset(about or options)
+        situation = set(about or options), best
+        chosen = chooser.value if self._filled_for.get(name) == situation else best
+        self._filled_for[name] = situation
         chooser.options = options
-        chooser.value = self._hers.get(situation, best)
-        self._shown[name] = situation, chooser.value
-        return chooser.value
+        chooser.value = chosen
+        return chosen
 
     def _fill_column(self, name: str, sheet: Sheet, fitting: list[str], holds: str, *more: str) -> str:
         """She is asked unless exactly one column fits."""
@@ -110,11 +109,11 @@ class FileChoices:
         return column
 
     def _fill_labels(self, label: str, sizes: Counter) -> tuple[tuple, tuple]:
-        """Only of yes and no, or 1 and 0, is it plain which to count."""
+        """She says which to count, unless they are yes and no, 1 and 0, or the example's."""
         options = {f"{name} ({sizes[name]:,})": name for name in sorted(sizes)[:MOST_CLASSES]}
         self.controls["positive"].rows = self.controls["no_label"].rows = min(len(sizes) + 1, 5)
         self.controls["no_label"].layout.display = None if len(sizes) > 2 else "none"
-        plain = min(sizes) if len(sizes) == 1 else plain_yes(sizes)
+        plain = "late" if set(sizes) == EXAMPLE_LABELS else plain_yes(sizes) or only(list(sizes))
         positive = self._fill("positive", options, (plain,) if plain else (), about=sizes)
         no_label = self._fill("no_label", {NONE: NONE, **options}, () if len(sizes) > 2 else (NONE,), sizes)
         is_answered = positive and no_label and set(positive) < set(sizes) - set(no_label)

@@ -6,12 +6,11 @@ import numpy as np
 
 from qlib._checks.arrays import Array, warn
 from qlib.data.tables import Sheet
-from qlib.data.tables.items import ALL_NUMBERS, holds_numbers, kind_of, measurements, read_measurements
+from qlib.data.tables.items import holds_numbers, kind_of, measurements, read_measurements
 from qlib.data.tables.periods import periods
 from qlib.learners.verdicts import fold, meaning, numbers_in
 
 OTHERS = "another label"
-COULD_BE_EITHER = "with a missing value, which could be of either class"
 LABELLED, TO_COUNT = "Labelled file", "File to count"
 
 
@@ -52,11 +51,11 @@ class Inputs(NamedTuple):
     kind: str  # "texts", "verdicts", "scores" or "measurements"
     columns: list[str]  # of the labelled file, that were read
     known: Items
-    labels: list[str]
+    labels: Array
     new: Items
 
 
-def _note(file: str, *notes: str) -> None:
+def _note(file: str, notes: list[str]) -> None:
     for note in notes:
         warn(f"{file}: {note}")
 
@@ -72,24 +71,27 @@ def _check_same_kind(kind: str, new: Sheet, column: str) -> None:
         )
 
 
-def _values(source: Source, columns: list[str], low_scores: bool) -> tuple[Array, Array]:
-    """What the classifier is given for each row, and which rows lack their text or a measurement."""
-    if source.column == ALL_NUMBERS:
-        table = np.column_stack([read_measurements(source.sheet, name) for name in columns])
-        return table, np.isnan(table).any(axis=1)
-    cells = np.array(source.sheet.cells(source.column), dtype=object)
-    if low_scores:
-        numbers = numbers_in(cells)
-        cells = np.where(np.isnan(numbers), cells, -numbers)
-    return cells, source.sheet.lacks_a_text(source.column)
-
-
-def _items(source: Source, values: Array, rows: Array, file: str) -> Items:
-    ids = source.sheet.picked(source.cluster, rows)
-    clusters = ids and [
-        fold(cell) or f"{file}, row {n}" for n, cell in enumerate(ids)
-    ]  # a blank stands alone
-    return Items(values[rows], source.sheet.picked(source.group, rows), clusters)
+def _items(
+    source: Source, rows: Array, file: str, columns: list[str], kind: str, low_scores: bool
+) -> tuple[Items, Array]:
+    """Also marks the rows that were kept. One with no text is no document, but one with no verdict stays."""
+    sheet = source.sheet
+    if kind == "measurements":
+        values = np.column_stack([read_measurements(sheet, name) for name in columns])
+        is_lacking = np.isnan(values).any(axis=1)
+    else:
+        values, is_lacking = np.array(sheet.cells(source.column), object), sheet.lacks_a_text(source.column)
+    if low_scores and kind != "texts":
+        numbers = numbers_in(values)
+        values = np.where(np.isnan(numbers), values, -numbers)
+    if kind == "measurements" and file == TO_COUNT:
+        _note(file, sheet.note_on("with a missing value, which could be of either class", rows & is_lacking))
+    else:
+        _note(file, sheet.note_on(f"left out for having no {kind}", rows & is_lacking))
+        rows = rows & ~is_lacking
+    ids = sheet.picked(source.cluster, rows)
+    clusters = ids and [fold(cell) or f"{file}, row {n}" for n, cell in enumerate(ids)]  # a blank is alone
+    return Items(values[rows], sheet.picked(source.group, rows), clusters), rows
 
 
 def _with_periods(known: Items, new: Items, question: Question) -> tuple[Items, Items]:
@@ -101,43 +103,37 @@ def _with_periods(known: Items, new: Items, question: Question) -> tuple[Items, 
     return known._replace(groups=both[size:] or None), new._replace(groups=both[:size])
 
 
-def _merged(cells: Array, classes: dict[str, str]) -> Array:
-    return np.array([classes.get(meaning(cell), cell) for cell in cells], dtype=object)
+def _as_two_classes(inputs: Inputs, question: Question) -> Inputs:
+    """Merge the labels that she counts, and the rest. A judge that names those labels is merged alike."""
+    kind, columns, known, labels, new = inputs
+    merged = {meaning(name): question.counted if name in question.positive else OTHERS for name in labels}
+
+    def merge(cells: Array) -> Array:
+        return np.array([merged.get(meaning(cell), cell) for cell in cells], dtype=object)
+
+    if kind == "verdicts" or (kind == "scores" and set(map(meaning, known.values)) <= {"", *merged}):
+        known, new = known._replace(values=merge(known.values)), new._replace(values=merge(new.values))
+    return Inputs(kind, columns, known, merge(labels), new)
 
 
 def read(question: Question) -> Inputs:
     """From one file, `new` holds the rows with no label."""
     known, new = question.known, question.new
     labels = np.array(known.sheet.labels(question.label, question.no_label), dtype=object)
-    has_label, names = labels != "", set(labels) - {""}
+    has_label, classes = labels != "", set(labels) - {""}
     kind = kind_of(known.sheet, known.column)
     _check_same_kind(kind, new.sheet, new.column)
-    columns = measurements(known.sheet, question.label) if kind == "measurements" else [known.column]
-    known_values, known_lacks = _values(known, columns, question.low_scores)
-    new_values, new_lacks = _values(new, columns, question.low_scores)
-
-    _note(LABELLED, *known.sheet.notes, *known.sheet.check_labels(known.column, question.label, names))
-    _note(LABELLED, *question.doubts)
+    notes = known.sheet.check_labels(known.column, question.label, classes)
+    _note(LABELLED, [*known.sheet.notes, *notes, *question.doubts])
     to_count = ~has_label
     if not question.is_one_file:
-        to_count = np.ones_like(new_lacks)
-        _note(LABELLED, *known.sheet.note_on("left out for having no label", ~has_label))
-        _note(TO_COUNT, *new.sheet.notes)
-    _note(LABELLED, *known.sheet.note_on(f"left out for having no {kind}", has_label & known_lacks))
-    to_learn_from = has_label & ~known_lacks
-    if kind == "measurements":
-        _note(TO_COUNT, *new.sheet.note_on(COULD_BE_EITHER, to_count & new_lacks))
-    else:
-        _note(TO_COUNT, *new.sheet.note_on("left out for having no text", to_count & new_lacks))
-        to_count &= ~new_lacks
+        to_count = np.ones(len(new.sheet.lines), dtype=bool)
+        _note(LABELLED, known.sheet.note_on("left out for having no label", ~has_label))
+        _note(TO_COUNT, new.sheet.notes)
 
-    if len(names) > 2:  # merge the labels that she counts, and the rest; and a judge's that names them
-        classes = {meaning(name): question.counted if name in question.positive else OTHERS for name in names}
-        labels = _merged(labels, classes)
-        if kind == "verdicts" or (
-            kind == "scores" and set(map(meaning, known_values[to_learn_from])) <= {"", *classes}
-        ):
-            known_values, new_values = _merged(known_values, classes), _merged(new_values, classes)
-    labelled = _items(known, known_values, to_learn_from, LABELLED)
-    labelled, batch = _with_periods(labelled, _items(new, new_values, to_count, TO_COUNT), question)
-    return Inputs(kind, columns, labelled, labels[to_learn_from].tolist(), batch)
+    columns = measurements(known.sheet, question.label) if kind == "measurements" else [known.column]
+    labelled, kept = _items(known, has_label, LABELLED, columns, kind, question.low_scores)
+    batch, _ = _items(new, to_count, TO_COUNT, columns, kind, question.low_scores)
+    labelled, batch = _with_periods(labelled, batch, question)
+    inputs = Inputs(kind, columns, labelled, labels[kept], batch)
+    return _as_two_classes(inputs, question) if len(classes) > 2 else inputs

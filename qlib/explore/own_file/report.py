@@ -79,7 +79,7 @@ def _fit(question: Question, inputs: Inputs) -> Quantifier:
     estimator = "precomputed" if inputs.kind in ("verdicts", "scores") else None
     make = _WithGaps if inputs.kind == "measurements" else Quantifier
     quantifier = make(estimator, positive=question.counted)
-    return quantifier.fit(known.values, inputs.labels, known.groups, known.clusters, question.sampling)
+    return quantifier.fit(known.values, list(inputs.labels), known.groups, known.clusters, question.sampling)
 
 
 def _row(tally: Tally, name: str, share: Range, change: Change | None) -> Row:

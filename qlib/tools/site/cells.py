@@ -89,8 +89,9 @@ class CellWriter:
         panel_names = MAKES_A_PANEL.findall(cell.source)
         if panel_names:
             self.panel = None
-        bundles = [output.get("data", {}) for output in cell.outputs]
-        for data, following in pairwise([*bundles, {}]):
+        bundles: list[dict] = [output.get("data", {}) for output in cell.outputs]
+        bundles.append({})  # so that the last one has a follower
+        for data, following in pairwise(bundles):
             self._prepare(data, following)
         outputs = OUTPUTS.render(
             outputs=cell.outputs,

@@ -93,7 +93,11 @@ class Grid:
 
     def _distinct(self, states: list[State]) -> list[State]:
         """One state for each way of setting the controls other than the main one."""
-        return list({str({**self.places(state), self.main: None}): state for state in states}.values())
+
+        def row_of(state: State) -> tuple:
+            return tuple(stop.position for name, stop in state.stops.items() if name != self.main)
+
+        return list({row_of(state): state for state in states}.values())
 
     def places(self, state: State) -> dict[str, int]:
         """Where each control stands, among the stops that the site has of it."""
