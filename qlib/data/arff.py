@@ -30,25 +30,28 @@ def read_arff(path: str | Path) -> tuple[csr_matrix, np.ndarray]:
     """The counts, one row a document, and each document's class name. The file may be gzipped."""
     number, line = 1, ""
 
-    def lines(data: bytes) -> Iterator[str]:
+    def lines(text: str) -> Iterator[str]:
         nonlocal number, line
-        text = decode(gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data)
         for number, line in enumerate(text.splitlines(), start=1):  # noqa: B007 (an error names them)
             yield line
 
     try:
-        table = arff.load(lines(Path(path).read_bytes()), encode_nominal=True, return_type=arff.LOD_GEN)
+        data = Path(path).read_bytes()
+        text = decode(gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data)
+        is_sparse = re.search(r"[\r\n] *\{", text)
+        form = arff.LOD_GEN if is_sparse else arff.DENSE_GEN
+        table = arff.load(lines(text), encode_nominal=True, return_type=form)
         kinds = [kind for _, kind in table["attributes"]]
         others = [place for place, kind in enumerate(kinds) if kind not in ("NUMERIC", "REAL", "INTEGER")]
         if len(others) != 1 or kinds[others[0]] == "STRING":
             raise ValueError("expected one nominal attribute, the class, and only numeric ones beside it")
         (target,) = others
-        rows = [_checked(cells, line) for cells in table["data"]]
+        rows = [_checked(row if is_sparse else dict(enumerate(row)), line) for row in table["data"]]
         if not rows:
             raise ValueError("there are no rows after @data")
     except (arff.ArffException, ValueError, EOFError, zlib.error, gzip.BadGzipFile) as error:
         cause = re.sub(r",? (at|in) line -?\d+|\.$", "", str(error))
-        cure = "The file is cut short or malformed, or its rows are not sparse: mend it or fetch it again"
+        cure = "The file is cut short or malformed: mend it or fetch it again"
         raise ValueError(f"{path}, line {number}: {cause}. {cure}.") from None
     except OSError as error:
         raise ValueError(f"{path} cannot be opened ({error.strerror}). Check the path.") from None

@@ -37,6 +37,13 @@ def test_sparse_rows(tmp_path, pack, encoding, end):
     assert counts.indices.dtype == counts.indptr.dtype == np.int32
 
 
+def test_dense_rows(tmp_path):
+    (tmp_path / "dense.arff").write_text(f"{HEADER}2, first, 0\n0,'it\\'s, second',1.5\n")
+    counts, labels = read_arff(tmp_path / "dense.arff")
+    assert (counts.toarray().tolist(), counts.nnz) == ([[2, 0], [0, 1.5]], 2)
+    assert labels.tolist() == ["first", "it's, second"]
+
+
 @pytest.mark.parametrize(
     "row",
     ["{0 1,2", "{0 1,2}", "{0,1 2,3}", "{3 1}", "{-1 1}", "{0 1,0 2}", "{0 x}", "{0 ?}", "{0 nan}", "{0 -1}"]
