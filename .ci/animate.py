@@ -1,37 +1,56 @@
-"""Draw the README's moving picture: `python .ci/animate.py`. It needs the test extra, and Chromium."""
+"""Draw the README's moving picture, of the course's four main panels: `python .ci/animate.py`."""
 
 import io
-import sys
-import tempfile
+import os
 from pathlib import Path
 
-from PIL import Image
+import numpy as np
+from matplotlib.font_manager import findfont
+from PIL import Image, ImageDraw, ImageFont
 
-ROOT = Path(__file__).resolve().parent.parent
-sys.path.append(str(ROOT / "tests" / "browser"))
+from qlib import explore
+from qlib.panels.controls import readout_of
+from qlib.panels.style import INK, PALE
 
-import harness  # noqa: E402
+PICTURE = Path(__file__).resolve().parent.parent / "docs" / "panel.gif"
+WIDTH, HEIGHT, HEADING = 1200, 450, 90  # of one panel, in pixels
+PREVALENCES = np.linspace(0.1, 0.9, 9).round(1).tolist()
+WORDS = [2, 3, 5, 7, 10, 15, 20, 40, "all"]
+PANELS = [
+    ("Classify & Count drifts", explore.drift, "prevalence", PREVALENCES),
+    ("Adjusted Count corrects it", explore.correction, "prevalence", PREVALENCES),
+    ("The Mixture Model fits", explore.mixture_fit, "prevalence", PREVALENCES),
+    ("Naive Bayes saturates", explore.before_and_after, "words", WORDS),
+]
 
-STOPS = [*range(50, 96, 5), *range(90, 4, -5), *range(10, 50, 5)]  # of Test prevalence, in percent
+
+def tile(title: str, panel: explore.Panel, slider: str, along: float) -> Image.Image:
+    """The panel's picture, under its title and a drawing of its slider."""
+    picture = Image.new("RGB", (WIDTH, HEADING + HEIGHT), "white")
+    picture.paste(Image.open(io.BytesIO(panel.image.value)), (0, HEADING))
+    pen, font, control = ImageDraw.Draw(picture), findfont("DejaVu Sans"), panel.controls[slider]
+    pen.text((30, 55), title, INK, ImageFont.truetype(font, 42), "lm")
+    pen.line([(660, 55), (840, 55)], PALE, 8)
+    pen.circle((660 + 180 * along, 55), 14, INK)
+    pen.text(
+        (870, 55), f"{control.description} {readout_of(control)}", INK, ImageFont.truetype(font, 28), "lm"
+    )
+    return picture
 
 
-def film(scratch: Path) -> list[Image.Image]:
-    shots = {}
-    with harness.chromium() as browser, harness.jupyter_lab(scratch, "--dir", scratch / "work") as url_of:
-        harness.write_notebook(scratch / "work/drift.ipynb", "from qlib import explore\nexplore.drift()")
-        with harness.new_page(browser, height=900) as page:
-            harness.run_all(page, url_of("drift.ipynb"))
-            panel = page.locator(".qlib-panel")
-            for percent in sorted(set(STOPS)):
-                harness.drag(page, harness.slider(panel, "Test prevalence"), percent / 100)
-                panel.get_by_text(f"The truth is {percent}%").wait_for()
-                shots[percent] = Image.open(io.BytesIO(panel.screenshot())).convert("RGB")
-    return [shots[percent] for percent in STOPS]
+def film() -> list[Image.Image]:
+    sheets = [Image.new("RGB", (2 * WIDTH, 2 * (HEADING + HEIGHT))) for _ in WORDS]
+    for place, (title, make, slider, values) in enumerate(PANELS):
+        panel, (row, column) = make(), divmod(place, 2)
+        for sheet, value, along in zip(sheets, values, np.linspace(0, 1, len(values)), strict=True):
+            picture = tile(title, panel.set(**{slider: value}), slider, along)
+            sheet.paste(picture, (column * picture.width, row * picture.height))
+    return [sheet.resize((1600, 720), Image.Resampling.BOX) for sheet in sheets]
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        shots = film(Path(folder))
-    palette = shots[0].quantize(96, Image.Quantize.FASTOCTREE)
-    first, *rest = (shot.quantize(palette=palette, dither=Image.Dither.NONE) for shot in shots)
-    first.save(ROOT / "docs" / "panel.gif", save_all=True, append_images=rest, duration=120, loop=0)
+    os.environ["QLIB_PROGRESS"] = "off"
+    sheets = film()
+    palette = sheets[-1].quantize(64, Image.Quantize.FASTOCTREE)
+    first, *rest = (sheet.quantize(palette=palette, dither=Image.Dither.NONE) for sheet in sheets[::-1])
+    first.save(PICTURE, save_all=True, append_images=rest + rest[-2::-1], duration=450, loop=0)

@@ -86,6 +86,6 @@ def news_stream() -> Panel:
 def your_file(labelled: str | Path = EXAMPLE, unlabelled: str | Path = EXAMPLE) -> Panel:
     """Learn from one file, and estimate a label's share in another. `.save("name.csv")` keeps the result.
 
-    Given one file in which only some rows have a label, it counts the other rows.
+    Given one file in which only some rows have a label, it counts the whole file.
     """
     return FilePanel(labelled, unlabelled)

@@ -12,6 +12,7 @@ from qlib.experiments import products, shift
 from qlib.experiments.busy import slow
 from qlib.experiments.sampling import Batch
 from qlib.explore import Panel, Reading, Scale, controls, frame, label, live, marks
+from qlib.explore.common import leave_for_text
 from qlib.explore.plots.counting import histogram
 from qlib.explore.plots.methods import curve, look
 from qlib.panels.style import GREY, INK, NEGATIVE, PALE, POSITIVE, RED, SMALL
@@ -168,8 +169,7 @@ def one_product() -> Panel:
         batch = Batch(unread.scores, unread.labels)
         _classes_then_and_now(looks, product, batch, training, ("complaints", "praise"), top=0.75)
         marks.rule(looks, 0, colour=GREY)
-        frame(page, "", Scale("", ticks=()), Scale("", ticks=()))
-        page.set_axis_off()
+        leave_for_text(page)
 
         estimate = quantify.median_sweep(batch.scores, *training).prevalence
         rings = quantify.check_fit(batch.scores, *training).rings

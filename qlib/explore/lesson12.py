@@ -170,7 +170,7 @@ def _losses(wording: str, offset: float) -> Array:
 def judge_confidence() -> Panel:
     """The judge's own probabilities, at a temperature: the sigmoid with A = -1 / T, and B = 0 at first."""
 
-    def draw(diagram: Axes, valley: Axes, temperature: float, offset: float, wording: str) -> str:
+    def draw(diagram: Axes, search: Axes, temperature: float, offset: float, wording: str) -> str:
         labels = load_judge().labels
         stated = _tempered(wording, temperature, offset)
         reliability_diagram(diagram, "The judge's confidence", reliability(stated, labels), "sigmoid")
@@ -179,9 +179,9 @@ def judge_confidence() -> Panel:
         now = log_loss(stated, labels)
         across = Scale("temperature", 0.22, 9, ticks=(0.25, 0.5, 1, 2, 4, 8), log=True)
         up = Scale("log loss", 0.2, 2.2, ticks=(0.2, 0.5, 1, 2), log=True)
-        frame(valley, "Lower is better", across, up)
-        valley.plot(TEMPERATURES, losses, color=GREEN, linewidth=2, gid="loss")
-        marks.dots(valley, temperature, now, *look("sigmoid"), 11, gid="now")
+        frame(search, "Lower is better", across, up)
+        search.plot(TEMPERATURES, losses, color=GREEN, linewidth=2, gid="loss")
+        marks.dots(search, temperature, now, *look("sigmoid"), 11, gid="now")
         return (
             f"Log loss is {now:.3f}. The probabilities average {stated.mean():.0%}, and "
             f"{np.mean(stated > 0.5):.0%} of them are above one half. The truth is {labels.mean():.0%}."
