@@ -143,7 +143,10 @@ def before_and_after(task: str | Task = "earn") -> Panel:
     slider.value = 10 if 10 in lengths else "all"
     labels = log_odds(task).test_labels
     scores = [_after_reading(task, words).test for words in lengths]
-    rows = [(1, "Naive Bayes", posterior, RED), (0, "After the sigmoid", best_fit(task)[0], GREEN)]
+    rows: list[tuple] = [
+        (1, "Naive Bayes", posterior, RED),
+        (0, "After the sigmoid", best_fit(task)[0], GREEN),
+    ]
     records = [
         np.transpose([_how_sure_and_how_right(curve(x), labels) for x in scores]) for _, _, curve, _ in rows
     ]
