@@ -5,7 +5,7 @@ classifier's error rates, and every correction made from them, are wrong.
 """
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -71,10 +71,10 @@ def _keys(X: Any) -> list[Hashable]:
     return keys
 
 
-def first_rows(keys: list[Hashable]) -> Array:
-    """For each key, the position where it first appears."""
+def first_rows(keys: Sequence[Hashable]) -> Array:
+    """For each key, the position where it first appears. A key of None matches no other."""
     first: dict[Hashable, int] = {}
-    return np.array([first.setdefault(key, row) for row, key in enumerate(keys)])
+    return np.array([row if key is None else first.setdefault(key, row) for row, key in enumerate(keys)])
 
 
 def originals(X: Any) -> Array:

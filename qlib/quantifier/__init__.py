@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from qlib._checks.arrays import Array, pick, quietly
+from qlib.learners.copies import first_rows
 from qlib.learners.precomputed import precomputed
 from qlib.quantifier import doubts, inputs, training
 from qlib.quantifier.default import SAMPLINGS
-from qlib.quantifier.items import Batch, ClusterNumbers, Labelled
+from qlib.quantifier.items import UNLABELLED, Items
 from qlib.quantifier.shared import SharedLabels
 from qlib.quantifier.tally import WHOLE, Tally
 from qlib.quantify import METHODS, FitCheck, multiclass
@@ -51,8 +52,8 @@ class Quantifier(BaseEstimator):
         score means what it always did; "NS" or another of `quantify.METHODS`, that only the prevalence
         changes.
     positive: the label to count, against all others. 0/1, booleans and yes/no need no naming.
-    folds: a scikit-learn splitter, or a number of folds for your own estimator (the default learner
-        leaves out one item at a time). The estimator is refitted whole in each fold.
+    folds: how many, for your own estimator, which is refitted whole in each. The default learner
+        leaves out one item at a time.
     threshold: for "precomputed", the score above which an item is flagged. By default, one that suits
         the scores; `threshold_` says which it was.
     random_state: seeds the folds and the intervals.
@@ -64,7 +65,7 @@ class Quantifier(BaseEstimator):
         method: str = "auto",
         *,
         positive: Any = None,
-        folds: Any = 10,
+        folds: int = 10,
         threshold: float | None = None,
         random_state: int | None = 0,
     ) -> None:
@@ -94,10 +95,10 @@ class Quantifier(BaseEstimator):
         score_columns = np.size(np.asarray(X[:1], dtype=object)) if is_precomputed else 0
         classes, positive, codes = inputs.read_labels(X, y, self.positive, may_lack_a_class, score_columns)
         counted = classes.tolist() if positive is None else [positive]
-        groups = None if groups is None else inputs.as_groups(groups, len(codes))
+        group_names = inputs.as_groups(groups, len(codes))
+        ids = inputs.as_groups(clusters, len(codes), "cluster id")
         _check_names(self.method, sampling, two_classes=positive is not None)
-        numbers = ClusterNumbers()
-        numbered = numbers.of(clusters, len(codes))
+        numbered = first_rows(ids)
 
         if is_precomputed:
             fitted, threshold = precomputed(X, codes, classes.tolist(), positive, self.threshold)
@@ -106,7 +107,7 @@ class Quantifier(BaseEstimator):
         elif self.threshold is not None:
             raise ValueError("threshold= is for Quantifier('precomputed'). A classifier has its own.")
         else:
-            fitted, original = training.learn(self, X, codes, counted, groups, numbered, may_lack_a_class)
+            fitted, original = training.learn(self, X, codes, counted, numbered, may_lack_a_class)
             threshold = 0.0
             if self.method == "auto":
                 fitted = training.without_backward_scores(fitted, codes)
@@ -114,31 +115,34 @@ class Quantifier(BaseEstimator):
                 fitted = training.with_copies_held_out(fitted, X)
 
         # Without ids to say otherwise, copies are one draw: they may have been listed twice by mistake.
-        numbered = numbered[original] if clusters is None else numbered
-        labelled = Labelled(fitted.held_out, codes, numbered, training.are_original(original, codes, groups))
+        numbered = original if clusters is None else numbered
+        labelled = Items(
+            fitted.held_out, numbered, codes, training.are_original(original, codes, group_names)
+        )
         if positive is not None:
             kept = labelled.scored() if is_ppi else labelled.without_copies()
-            self.positives_ = kept.scores[kept.codes == 1]
-            self.negatives_ = kept.scores[kept.codes == 0]
+            self.positives_, self.negatives_ = kept.by_class()
 
         offset = threshold if self.method in FIT_A_SIGMOID else 0.0
         labelled = labelled._replace(scores=labelled.scores + offset)
-        own_rows = inputs.rows_of_each(groups or [])
-        self._labels = SharedLabels(labelled, counted, own_rows, self.method, self.random_state, offset)
+        of_groups = {} if groups is None else labelled.by_group(group_names)
+        self._labels = SharedLabels(labelled, of_groups, counted, self.method, self.random_state, offset)
         self._sampling = "random" if is_ppi else sampling
-        self._cluster_numbers = numbers
+        self._ids = ids
         self._score = fitted.score
         self.classes_ = classes
         self.positive_ = positive
         self.threshold_ = threshold
-        inputs.remember_columns(self, X)
+        self.__dict__.pop("n_features_in_", None)  # scikit-learn would leave an old one, if X is texts
+        validate_data(self, X, skip_check_array=True)
         return self
 
     def decision_function(self, X: Any) -> Array:
         """Each item's score: with `positives_` and `negatives_`, the input of any method in `quantify`."""
         check_is_fitted(self)
         X = inputs.as_items(X)
-        inputs.check_columns(self, X)
+        if len(getattr(X, "shape", ())) == 2:
+            validate_data(self, X, reset=False, skip_check_array=True)
         scores = self._score(X)
         items = inputs.count_of(X)
         if len(scores) != items:  # a text vectorizer reads a data frame's column names as its texts
@@ -182,18 +186,17 @@ class Quantifier(BaseEstimator):
                 "One random sample cannot stand for two batches. Label a sample of each, and pass groups= "
                 "here and to fit. Or leave out method='PPI'."
             )
-        before, after = ("the batch before", "the batch after") if groups is None else groups
-        before_ids, after_ids = (None, None) if clusters is None else clusters
-        numbers = self._cluster_numbers.copy()
-        batches = {
-            before: self._batch(X_before, before_ids, numbers),
-            after: self._batch(X_after, after_ids, numbers),
-        }
-        tally = Tally(self._labels, batches, self._sampling)
-        if groups is None and self.method == "auto":
-            doubts.warn_of_unused_groups(self._labels)
-        doubts.warn_of(tally)
-        return tally.difference(before, after, level)
+        names = ("the batch before", "the batch after") if groups is None else groups
+        sides = self.decision_function(X_before), self.decision_function(X_after)
+        group_names, ids = [], []
+        for name, scores, its_ids in zip(
+            names, sides, (None, None) if clusters is None else clusters, strict=True
+        ):
+            group_names += [name] * len(scores)
+            ids += inputs.as_groups(its_ids, len(scores), "cluster id")
+        batches = self._batch(np.concatenate(sides), ids).by_group(group_names)
+        before, after = names
+        return self._tally(batches, groups).difference(before, after, level)
 
     def explain(self, X: Any, groups: Any = None, *, clusters: Any = None) -> str:
         """How X is counted, and why, in plain words. With no `sampling` said, what each answer would give."""
@@ -202,40 +205,36 @@ class Quantifier(BaseEstimator):
 
     def check_fit(self, X: Any) -> FitCheck:
         """The goodness-of-fit test's working: the `leftover` area, its `limit`, and whether it `rings`."""
-        batch = self._batch(X).scored()
-        return self._labels.labelled.check_fit(batch.scores)
-
-    def labels_needed(self, X: Any, width: float, level: float = 0.95) -> int:
-        """About how many random labels from X, in all, would give an interval this wide?"""
-        tally = self.tally(X)
-        return self._labels.labels_needed(tally.total(level), tally.sizes[WHOLE], width, level)
+        scores = self.decision_function(X)
+        return self._labels.labelled.check_fit(self._batch(scores, [None] * len(scores)))
 
     def tally(self, X: Any, groups: Any = None, clusters: Any = None, with_labelled: bool = False) -> Tally:
         """Internal: score X once, for every question that the file panel asks of it.
 
         `with_labelled` counts the labelled items too, as part of one file with X, which may then be empty.
         """
-        if with_labelled and inputs.count_of(X) == 0:
-            batch = self._labels.no_batch()
-        else:
-            batch = self._batch(X, clusters)
-        if groups is None:
-            batches = {WHOLE: batch}
-        else:
-            members = inputs.rows_of_each(inputs.as_groups(groups, len(batch.scores)))
-            batches = {group: batch.take(rows) for group, rows in members.items()}
-        if not with_labelled and len(batch.scored().scores) == 0:
+        is_all_labelled = with_labelled and inputs.count_of(X) == 0
+        scores = self._labels.labelled.scores[:0] if is_all_labelled else self.decision_function(X)
+        batch = self._batch(scores, inputs.as_groups(clusters, len(scores), "cluster id"))
+        if not with_labelled and batch.scored().size == 0:
             raise ValueError("None of these verdicts is of a kind that the labelled items had. Label some.")
-        if groups is not None and self.method == "PPI" and not self._labels.own_rows:
+        if groups is not None and self.method == "PPI" and not self._labels.of_groups:
             raise ValueError("PPI corrects each group by its own labels, so pass groups= to fit as well.")
-        tally = Tally(self._labels, batches, self._sampling, with_labelled)
+        batches = {WHOLE: batch} if groups is None else batch.by_group(inputs.as_groups(groups, batch.size))
+        return self._tally(batches, groups, with_labelled)
+
+    def _batch(self, scores: Array, ids: list) -> Items:
+        """An id has one number, among the labels and in the batch."""
+        clusters = first_rows(self._ids + ids)[len(self._ids) :]
+        size = len(scores)
+        return Items(scores + self._labels.offset, clusters, np.full(size, UNLABELLED), np.full(size, True))
+
+    def _tally(self, batches: dict[Any, Items], groups: Any, with_labelled: bool = False) -> Tally:
+        groups_matter = self._labels.uses_own_labels and len(self._labels.of_groups) > 1
+        lacks_its_groups = groups_matter and groups is None and not with_labelled
+        tally = Tally(self._labels, batches, self._sampling, with_labelled, lacks_its_groups)
         doubts.warn_of(tally)
         return tally
-
-    def _batch(self, X: Any, ids: Any = None, numbers: ClusterNumbers | None = None) -> Batch:
-        scores = self.decision_function(X) + self._labels.offset
-        numbers = numbers or self._cluster_numbers.copy()
-        return Batch(scores, numbers.of(ids, len(scores)))
 
     def __sklearn_tags__(self) -> Any:
         """Tell scikit-learn what X may be. That depends on the estimator."""

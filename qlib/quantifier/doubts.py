@@ -7,13 +7,10 @@ from scipy.special import ndtri
 
 from qlib._checks.arrays import Array, beats_chance, warn
 from qlib._checks.scores import warn_of_another_scale
-from qlib.quantifier.group import Group
-from qlib.quantifier.items import columns
-from qlib.quantifier.shared import SharedLabels
+from qlib.quantifier.items import Items, columns
 from qlib.quantifier.tally import WHOLE, Tally
 from qlib.quantifier.wording import listed
 from qlib.quantify._shortcuts import MOST_SCORES
-from qlib.quantify.clusters import Clusters, widening
 from qlib.quantify.methods import UNCORRECTED
 
 POOR_FIT = (
@@ -27,6 +24,10 @@ NOT_RANDOM = (
 CONTRADICTED = (
     "The labels{where} contradict the estimate there: the classes do not seem to look alike in "
     "every group. Leave out method=, to have each corrected by its own labels."
+)
+NO_GROUPS = (
+    "The labels have groups, but these items were given none, so everyone's labels stand in. "
+    "Pass groups= here too, to have each counted by its own labels, as by_group does."
 )
 NO_LABELS = "There are no labels{where}, so PPI has no estimate there. Label a random sample of each."
 
@@ -53,74 +54,51 @@ def warn_of_given_scores(scores: Array, codes: Array, positive: Any, threshold: 
         )
 
 
-def warn_of_unused_groups(shared: SharedLabels) -> None:
-    if len(shared.own_rows) > 1:
-        warn(
-            "The labels have groups, but these items were given none, so everyone's labels stand in. "
-            "Pass groups= here too, to have each counted by its own labels, as by_group does."
-        )
-
-
-def _differ_in_mean(labelled: Array, batch: Array, clusters: Clusters, chance: float) -> bool:
-    both = np.concatenate([labelled, batch])
-    parts = np.concatenate([(labelled - both.mean()) / len(labelled), (both.mean() - batch) / len(batch)])
-    # Held-out scores never match new ones perfectly, so the evidence stops growing at so many labels.
-    variance = both.var() * (1 / min(len(labelled), MOST_SCORES) + 1 / len(batch))
-    limit = ndtri(1 - chance / 2) * np.sqrt(variance * widening(parts, clusters, 0.95))
-    return abs(labelled.mean() - batch.mean()) > limit + 1e-9
-
-
-def _is_unlike_a_random_sample(group: Group, chance: float) -> bool:
-    """Labels picked class by class have another mean. The hardest or easiest have another spread."""
-    labelled, batch = group.labelled.scored(), group.batch.scored()
-    if len(batch.scores) == 0:
+def _score_unlike(labelled: Items, others: Items, chance: float) -> bool:
+    """Items picked class by class have another mean. The hardest or easiest have another spread."""
+    if labelled.size == 0 or others.size == 0:
         return False
-    clusters = labelled.clusters, batch.clusters
-    scores = columns(np.concatenate([labelled.scores, batch.scores]))
-    measures = [*scores, *abs(scores - scores.mean(axis=1, keepdims=True))]
-    sides = [np.split(measure, [len(labelled.codes)]) for measure in measures]
-    return any(_differ_in_mean(one, other, clusters, chance / len(sides)) for one, other in sides)
+    scores = columns(np.concatenate([labelled.scores, others.scores]))
+    measures = np.vstack([scores, abs(scores - scores.mean(axis=1, keepdims=True))])
+    ours, theirs = np.hsplit(measures, [labelled.size])
+    # Held-out scores never match new ones perfectly, so the evidence stops growing at so many labels.
+    draws = min(len(np.unique(labelled.clusters)), MOST_SCORES)
+    variance = measures.var(axis=1) * (1 / draws + 1 / len(np.unique(others.clusters)))
+    limit = ndtri(1 - chance / 2 / len(measures)) * np.sqrt(variance)
+    return any(abs(ours.mean(axis=1) - theirs.mean(axis=1)) > limit + 1e-9)
 
 
-def _scores_unlike_the_rest(shared: SharedLabels, name: Any, chance: float) -> bool:
-    """Do one group's labelled items score higher, or lower, than others of the same class?"""
-    everyone = shared.labelled
-    is_member = np.isin(np.arange(len(everyone.codes)), shared.own_rows[name])
-    ours, theirs = everyone.take(is_member).scored(), everyone.take(~is_member).scored()
-    codes = np.intersect1d(ours.codes, theirs.codes)
-    for code in codes:
-        one, other = ours.take(ours.codes == code), theirs.take(theirs.codes == code)
-        column = 0 if everyone.scores.ndim == 1 else code
-        scores = columns(one.scores)[column], columns(other.scores)[column]
-        if _differ_in_mean(*scores, (one.clusters, other.clusters), chance / len(codes)):
-            return True
-    return False
+def _contradict(own: Items, everyone: Items, chance: float) -> bool:
+    """Do one group's labelled items score unlike others of the same class?"""
+    codes = np.unique(own.codes)
+    pairs = [(own.take(own.codes == code), everyone.take(everyone.codes == code)) for code in codes]
+    return any(_score_unlike(ours, theirs, chance / len(codes)) for ours, theirs in pairs)
 
 
 def warn_of(tally: Tally) -> None:
-    shared, groups = tally.shared, tally.groups
-    chance = 0.01 / len(groups)  # shared out, so that many groups do not mean many false warnings
-    with_own = [name for name, group in groups.items() if not group.borrows]
+    shared, everyone = tally.shared, tally.shared.labelled.scored()
     needs_error_rates = tally.sampling in (None, "by class") or (tally.borrowing and shared.method != "PPI")
     if needs_error_rates and shared.unlearnt:
         warn(
             f"The scores find {listed(shared.unlearnt)} no better than chance, so the interval is very wide. "
             "Label more or, if your labels are a random sample, say so with sampling='random'."
         )
-    for name in with_own if len(shared.names) == 1 else []:
-        if len(scores := groups[name].batch.scored().scores):
-            warn_of_another_scale(scores, shared.labelled.scored().scores)
     if tally.lacks_its_groups:
-        warn_of_unused_groups(shared)
+        warn(NO_GROUPS)
     elif shared.method == "PPI":
         _warn_about(tally.borrowing, NO_LABELS)
+
+    chance = 0.01 / len(tally.groups)  # shared out, so that many groups do not mean many false warnings
+    assumes_one_look = shared.method not in ("auto", "PPI", *UNCORRECTED) and not shared.unlearnt
+    not_random, contradicted = [], []
+    for name, group in tally.groups.items():
+        labelled, batch = group.labelled.scored(), group.batch.scored()
+        if not group.borrows and batch.size and len(shared.names) == 1:
+            warn_of_another_scale(batch.scores, everyone.scores)
+        if not group.borrows and tally.sampling == "random" and _score_unlike(labelled, batch, chance):
+            not_random.append(name)
+        if assumes_one_look and _contradict(labelled, everyone, 3 * chance):
+            contradicted.append(name)
     _warn_about(tally.poor_fit, POOR_FIT)
-    if tally.sampling == "random":
-        _warn_about(
-            [name for name in with_own if _is_unlike_a_random_sample(groups[name], chance)], NOT_RANDOM
-        )
-    if shared.method not in ("auto", "PPI", *UNCORRECTED) and not shared.unlearnt:
-        checked = [name for name in groups if name in shared.own_rows]
-        _warn_about(
-            [name for name in checked if _scores_unlike_the_rest(shared, name, 3 * chance)], CONTRADICTED
-        )
+    _warn_about(not_random, NOT_RANDOM)
+    _warn_about(contradicted, CONTRADICTED)

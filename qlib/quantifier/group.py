@@ -1,78 +1,74 @@
 """One group's rows: those that the rule in `default` counts, those set aside, and those already read."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from qlib._checks.arrays import Array, quietly
+from qlib._checks.arrays import Array
 from qlib._checks.scores import check_level
 from qlib.quantifier import default, sums
-from qlib.quantifier.default import Count
-from qlib.quantifier.items import Batch, Labelled
+from qlib.quantifier.items import Items
 from qlib.quantifier.shared import SharedLabels
-from qlib.quantify.assumptions import could_be_anything
+from qlib.quantify.assumptions import Answer, could_be_anything
+
+Count = tuple[Array, default.Spanned]  # an estimate for each counted class, and what its interval spans
 
 
-def _joined(parts: list) -> list[Array]:
-    return [np.concatenate(column) for column in zip(*parts, strict=True)]
+def _shares(answers: list[Answer]) -> Array:
+    shares = np.clip([answer.share for answer in answers], 0, 1)
+    return shares if len(shares) == 1 else shares / shares.sum()
 
 
 @dataclass
 class Group:
-    batch: Batch
-    labelled: Labelled  # its own
+    batch: Items
+    labelled: Items  # its own
     shared: SharedLabels
     sampling: str | None
     with_labelled: bool  # are its labelled rows counted too?
     borrows: bool  # is it counted by everyone's labels?
-    is_countable: bool = True  # named PPI counts no group by another's labels
+    is_mixed: bool  # is it some unknown mix of the groups that the labels have?
     _counts: dict[float, Count] = field(default_factory=dict, init=False)
 
     @property
     def size(self) -> int:
-        return len(self.batch.scores) + self.with_labelled * len(self.labelled.codes)
-
-    def joined_with(self, others: list["Group"]) -> "Group":
-        batch = Batch(*_joined([group.batch for group in [self, *others]]))
-        labelled = Labelled(*_joined([group.labelled for group in [self, *others]]))
-        return replace(self, batch=batch, labelled=labelled)
+        return self.batch.size + self.with_labelled * self.labelled.size
 
     def count(self, level: float) -> Count:
         check_level(level)
         if level not in self._counts:
-            self._counts[level] = self._with_read_rows(self._of_unread_rows(level), level)
+            self._counts[level] = self._with_read_rows(*self._of_unread_rows(level), level)
         return self._counts[level]
 
     def _of_unread_rows(self, level: float) -> Count:
-        batch = self.batch.scored()
-        if len(batch.scores) == 0 or not self.is_countable:
-            anything = [could_be_anything(0.5, (batch.clusters[:0], batch.clusters))] * len(self.shared.names)
-            return Count(np.full(len(anything), np.nan), anything, anything)
+        batch, shared = self.batch.scored(), self.shared
+        may_not_borrow = shared.method == "PPI" and not self.is_mixed
+        if batch.size == 0 or (self.borrows and may_not_borrow):
+            anything = [could_be_anything(0.5, (batch.clusters[:0], batch.clusters))] * len(shared.names)
+            return np.full(len(anything), np.nan), [anything] * 2
         if self.borrows:
-            estimates, *shifts = default.by_shared_labels(batch, self.shared, level)
+            count = default.by_any_groups_labels if self.is_mixed else default.by_shared_labels
+            spanned = count(batch, shared, level)
+            estimates = _shares(spanned[0])
         else:
-            with quietly():
-                estimates, *shifts = default.by_own_labels(
-                    self.labelled, batch, self.sampling, self.shared, level
-                )
-        unknown = 1 - len(batch.scores) / len(self.batch.scores)
-        return Count(
-            estimates, *([sums.with_unknown_rows(one, unknown) for one in shift] for shift in shifts)
-        )
+            spanned = default.by_own_labels(self.labelled, batch, self.sampling, shared, level)
+            estimates = np.mean([_shares(answers) for answers in spanned], axis=0)
+        unknown = 1 - batch.size / self.batch.size
+        return estimates, [[sums.with_unknown_rows(one, unknown) for one in answers] for answers in spanned]
 
-    def _with_read_rows(self, count: Count, level: float) -> Count:
-        has_no_estimate = np.isnan(count.estimates)
-        already_speaks_for_them = self.sampling == "random" and not has_no_estimate.any()  # as PPI's does
-        if not self.with_labelled or len(self.labelled.codes) == 0 or already_speaks_for_them:
-            return count
-        unread = len(self.batch.scores) / self.size
-        memberships = [its for _, its in self.labelled.each_class()]
-        read_shares = np.mean(memberships, axis=1)
-        unread_shares = np.where(has_no_estimate, read_shares, count.estimates)
+    def _with_read_rows(self, estimates: Array, spanned: default.Spanned, level: float) -> Count:
+        read = self.labelled
+        has_estimates = not np.isnan(estimates).any()
+        already_speaks_for_them = self.sampling == "random" and has_estimates  # as PPI's does
+        if not self.with_labelled or read.size == 0 or already_speaks_for_them:
+            return estimates, spanned
+        unread = self.batch.size / self.size
 
-        def whole(answers: list) -> list:
-            each_class = zip(answers, memberships, strict=True)
-            return [sums.with_read_rows(*one, unread, self.labelled.clusters, level) for one in each_class]
+        def whole(answers: list[Answer]) -> list[Answer]:
+            each_class = zip(answers, read.each_class(), strict=True)
+            return [
+                sums.with_read_rows(one, its, unread, read.clusters, level) for one, (_, its) in each_class
+            ]
 
-        estimates = unread * unread_shares + (1 - unread) * read_shares
-        return Count(estimates, whole(count.if_label_shift), whole(count.if_covariate_shift))
+        shares = unread * estimates + (1 - unread) * read.shares() if has_estimates else read.shares()
+        return shares, list(map(whole, spanned))

@@ -29,8 +29,10 @@ def as_items(X: Any) -> Any:
 
 
 def as_groups(groups: Any, size: int, what: str = "group") -> list[Hashable]:
-    """Each item's group or cluster id, as a plain Python value."""
-    if isinstance(groups, str) or groups is None:
+    """Each item's group or cluster id, as a plain Python value. If none are given, each is None."""
+    if groups is None:
+        return [None] * size
+    if isinstance(groups, str):
         raise ValueError(f"Give each item's {what}: pass the column itself, and not its name.")
     values = groups.to_pylist() if hasattr(groups, "to_pylist") else groups  # an Arrow array
     names = [name.item() if isinstance(name, np.number | np.str_ | np.bool_) else name for name in values]
@@ -38,37 +40,6 @@ def as_groups(groups: Any, size: int, what: str = "group") -> list[Hashable]:
         raise ValueError(f"Give one {what} for each item ({size} items, {len(names)} {what}s).")
     check_present(names, what)
     return names
-
-
-def rows_of_each(groups: list[Hashable]) -> dict[Any, list[int]]:
-    """Each group's rows, in the groups' sorted order."""
-    rows: dict[Any, list[int]] = {}
-    for row, group in enumerate(groups):
-        rows.setdefault(group, []).append(row)
-    return {group: rows[group] for group in sorted(rows, key=lambda name: (isinstance(name, str), name))}
-
-
-def remember_columns(model: Any, X: Any) -> None:
-    """Set scikit-learn's `n_features_in_` and `feature_names_in_`, where X has them."""
-    for stale in ("n_features_in_", "feature_names_in_"):
-        vars(model).pop(stale, None)
-    shape = X.shape if hasattr(X, "shape") else np.asarray(X[:1], dtype=object).shape
-    if len(shape) == 2:
-        model.n_features_in_ = shape[1]
-    if hasattr(X, "columns"):
-        model.feature_names_in_ = np.array(list(X.columns), dtype=object)
-
-
-def check_columns(model: Any, X: Any) -> None:
-    fitted = list(getattr(model, "feature_names_in_", []))
-    if len(fitted) > 1 and list(getattr(X, "columns", fitted)) != fitted:
-        raise ValueError(f"X must have the columns that were fitted, in order: {fitted}.")
-    shape: tuple[int, ...] = getattr(X, "shape", ())
-    if len(shape) == 2 and shape[1] != getattr(model, "n_features_in_", shape[1]):
-        raise ValueError(
-            f"X has {shape[1]} features, but Quantifier is expecting {model.n_features_in_} features "
-            "as input. Pass the columns that were fitted."
-        )
 
 
 def _with_absent_classes(names: list[Any], positive: Any, score_columns: int) -> list[Any]:
@@ -91,7 +62,7 @@ def _with_absent_classes(names: list[Any], positive: Any, score_columns: int) ->
 def read_labels(
     X: Any, y: Any, positive: Any, may_lack_a_class: bool, score_columns: int
 ) -> tuple[Array, Any, Array]:
-    """The classes, the one to count (None for all of three or more), and `Labelled.codes`."""
+    """The classes, the one to count (None for all of three or more), and `Items.codes`."""
     if y is None:
         raise ValueError(f"Quantifier requires y to be passed, but the target y is None. {NO_LABELS}")
     cells = np.asarray(y if hasattr(y, "__array__") else list(y), dtype=object)

@@ -9,8 +9,8 @@ import numpy as np
 
 from qlib._checks.arrays import Array
 from qlib.learners.verdicts import MOST_VERDICTS
-from qlib.quantifier.items import Batch, Labelled, columns
-from qlib.quantifier.label_shift import ManyClasses
+from qlib.quantifier.items import Items, columns
+from qlib.quantifier.many_classes import ManyClasses
 from qlib.quantify import assumptions
 from qlib.quantify.assumptions import Answer
 from qlib.quantify.clusters import Clusters, widening
@@ -20,9 +20,7 @@ from qlib.quantify.probabilistic import calibrator
 Arguments = tuple[Array, Array, Array, Clusters, float]
 
 
-def _arguments(
-    labelled: Labelled, batch: Batch, level: float, calibrated: bool = True
-) -> Iterator[Arguments]:
+def _arguments(labelled: Items, batch: Items, level: float, calibrated: bool = True) -> Iterator[Arguments]:
     """For each counted class, what the functions of `quantify.assumptions` take."""
     for new, (scores, labels) in zip(columns(batch.scores), labelled.each_class(), strict=True):
         curve = calibrator(scores, labels) if calibrated else np.asarray
@@ -46,23 +44,23 @@ def _bands(labelled: Array, batch: Array) -> tuple[Array, Array]:
     return bands[: len(labelled)], bands[len(labelled) :]
 
 
-def at_random(labelled: Labelled, batch: Batch, level: float, calibrated: bool) -> list[Answer]:
+def at_random(labelled: Items, batch: Items, level: float, calibrated: bool) -> list[Answer]:
     return [
         assumptions.random_sample(*one) for one in _arguments(labelled.scored(), batch, level, calibrated)
     ]
 
 
-def by_score(labelled: Labelled, batch: Batch, level: float) -> list[Answer]:
+def by_score(labelled: Items, batch: Items, level: float) -> list[Answer]:
     labelled = labelled.without_copies()
     bands = _bands(labelled.scores, batch.scores)
     return [assumptions.covariate_shift(*one, bands) for one in _arguments(labelled, batch, level)]
 
 
-def against_the_rest(labelled: Labelled, batch: Batch, level: float) -> list[Answer]:
+def against_the_rest(labelled: Items, batch: Items, level: float) -> list[Answer]:
     return [assumptions.label_shift(*one) for one in _arguments(labelled.without_copies(), batch, level)]
 
 
-def by_class(labelled: Labelled, batch: Batch, level: float, seed: int | None) -> list[Answer]:
+def by_class(labelled: Items, batch: Items, level: float, seed: int | None) -> list[Answer]:
     answers = against_the_rest(labelled, batch, level)
     if len(answers) == 1:
         return answers

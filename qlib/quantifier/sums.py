@@ -1,5 +1,7 @@
 """Adding answers up: a total of groups, the difference of two, or a file's read and unread rows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from qlib._checks.arrays import Array
@@ -12,7 +14,7 @@ from qlib.quantify.random_sample import sample_interval
 IMAGINED_CLUSTERS = 10
 
 
-def _covariance(answers: list[Answer], signed_reaches: Array) -> float:
+def _covariance(answers: Sequence[Answer], signed_reaches: Array) -> float:
     """What shared labels, or shared clusters, add to the square of a sum's reach. It may be negative."""
     errors, clusters, each_with_itself = [], [], 0.0
     for answer, signed_reach in zip(answers, signed_reaches, strict=True):
@@ -31,7 +33,7 @@ def _covariance(answers: list[Answer], signed_reaches: Array) -> float:
     return covariance * pairs / (pairs + IMAGINED_CLUSTERS)
 
 
-def ends_of_sum(answers: list[Answer], weights: Array) -> tuple[float, float]:
+def ends_of_sum(answers: Sequence[Answer], weights: Array) -> tuple[float, float]:
     """The interval of a weighted sum. Chance errors add as squares, as in Newcombe (1998)."""
     centre = weights @ [answer.share for answer in answers]
     ends = []

@@ -8,9 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.special import logsumexp
 from sklearn.frozen import FrozenEstimator
-from sklearn.model_selection import check_cv
 from sklearn.utils import _safe_indexing as take_rows  # documented as public, despite its name
-from sklearn.utils.metadata_routing import get_routing_for_object
 
 from qlib._checks.arrays import Array, quietly
 from qlib.learners.copies import first_rows, originals, text_keys
@@ -18,26 +16,18 @@ from qlib.learners.folds import Fitted, cross_validate, deal_folds, decision_sco
 from qlib.learners.recipe import recipe
 from qlib.learners.verdicts import meaning
 from qlib.quantifier.inputs import count_of
-from qlib.quantifier.items import columns, each_class
-from qlib.quantifier.label_shift import Softmax
+from qlib.quantifier.items import columns
+from qlib.quantifier.many_classes import softmax
 
 
-def _folds_of_splitter(splitter: Any, X: Any, codes: Array, groups: list[Hashable] | None) -> Array:
-    takes_groups = get_routing_for_object(splitter).consumes("split", ["groups"])
-    numbered = first_rows(groups) if groups is not None and takes_groups else None
-    dealt = np.full(len(codes), -1)
-    for fold, (kept, held) in enumerate(check_cv(splitter).split(X, codes, numbered)):
-        if np.any(dealt[held] >= 0) or len(kept) + len(held) != len(codes):
-            dealt[:] = -1
-            break
-        dealt[held] = fold
-    if dealt.min() < 0:
-        raise ValueError("folds must hold out each item once and train on all the rest, as KFold does.")
+def _folds_of_clusters(codes: Array, clusters: Array, folds: int) -> Array:
+    """Like a copy, a row is not really held out while the rest of its cluster is trained on."""
+    _, first, place = np.unique(clusters, return_index=True, return_inverse=True)
+    turn = np.argsort(np.argsort(codes[first], kind="stable"))  # dealt like cards, class by class
+    dealt = (turn % folds)[place]
+    if any(np.ptp(dealt[codes == code]) == 0 for code in np.unique(codes)):
+        raise ValueError("All the labelled items of one class are in too few clusters. Label more clusters.")
     return dealt
-
-
-def _holds_out_a_class(codes: Array, dealt: Array) -> bool:
-    return any(len(np.unique(dealt[codes == code])) < 2 for code in np.unique(codes))
 
 
 def _no_scores(shape: tuple[int, ...], X: Any) -> Array:
@@ -57,10 +47,10 @@ def without_backward_scores(fitted: Fitted, codes: Array) -> Fitted:
 
     A count would take that for information. Such scores are set to 0.
     """
-    are_forward = np.array(
-        [scores @ (own - own.mean()) > 0 for scores, own in each_class(fitted.held_out, codes)]
-    )
-    return fitted if are_forward.all() else _changed(fitted, partial(np.multiply, are_forward))
+    counted = [1] if fitted.held_out.ndim == 1 else range(fitted.held_out.shape[1])
+    is_member = np.equal.outer(counted, codes)
+    leaning = np.vecdot(columns(fitted.held_out), is_member - is_member.mean(axis=1, keepdims=True))
+    return _changed(fitted, partial(np.multiply, leaning > 0))
 
 
 def _counted_columns(places: list[int], scores: Array) -> Array:
@@ -80,16 +70,6 @@ def _in_our_order(fitted: Fitted, its_classes: list[Any], counted: list[Any]) ->
     if its_classes != list(range(max(len(counted), 2))):
         raise ValueError(f"The frozen estimator knows {its_classes[:20]}, and not all of {counted[:20]}.")
     return fitted
-
-
-def _folds_of_clusters(codes: Array, clusters: Array, folds: int) -> Array:
-    """Like a copy, a row is not really held out while the rest of its cluster is trained on."""
-    _, first, place = np.unique(clusters, return_index=True, return_inverse=True)
-    turn = np.argsort(np.argsort(codes[first], kind="stable"))  # dealt like cards, class by class
-    dealt = (turn % folds)[place]
-    if _holds_out_a_class(codes, dealt):
-        raise ValueError("All the labelled items of one class are in too few clusters. Label more clusters.")
-    return dealt
 
 
 def _as_if_never_seen(score: Callable[[Any], Array], held_out: dict[str, Array], X: Any) -> Array:
@@ -115,7 +95,6 @@ def learn(
     X: Any,
     codes: Array,
     counted: list,
-    groups: list | None,
     clusters: Array,
     may_lack_a_class: bool,
 ) -> tuple[Fitted, Array]:
@@ -127,6 +106,8 @@ def learn(
     gives_scores = hasattr(estimator, "decision_function") or hasattr(estimator, "predict_proba")
     if estimator is not None and not gives_scores:
         raise ValueError(f"{estimator=} has no decision_function or predict_proba, nor is it 'precomputed'.")
+    if not isinstance(model.folds, Integral):
+        raise ValueError("folds must be a number. To hold some rows out together, pass clusters= to fit.")
     original = originals(X)
     rows, place = np.unique(original, return_inverse=True)
     distinct = X if len(rows) == len(codes) else take_rows(X, rows)
@@ -141,28 +122,23 @@ def learn(
         raise ValueError("Each class needs at least 2 items that are not copies of another. Label more.")
 
     is_clustered = len(np.unique(clusters[rows])) < len(rows)
-    if isinstance(model.folds, Integral) and is_clustered:
+    if is_clustered:
         dealt = _folds_of_clusters(labels, clusters[rows], int(model.folds))
-    elif isinstance(model.folds, Integral):
-        dealt = deal_folds(labels, int(model.folds), np.random.default_rng(model.random_state))
     else:
-        dealt = _folds_of_splitter(model.folds, X, codes, groups)[rows]
-        if _holds_out_a_class(labels, dealt):
-            raise ValueError("One fold holds out a whole class. Use a stratified or shuffled splitter.")
-
+        dealt = deal_folds(labels, int(model.folds), np.random.default_rng(model.random_state))
     if estimator is not None:
         fitted = cross_validate(estimator, distinct, labels, dealt)
-    elif isinstance(model.folds, Integral) and not is_clustered:
+    elif not is_clustered:
         fitted = recipe(distinct, labels)
     else:
         with quietly():
             fitted = in_folds(lambda X, y: recipe(X, y).score, distinct, labels, dealt)
     if len(columns(fitted.held_out)) != len(counted):  # a score for each pair of classes
-        fitted = _changed(fitted, Softmax.fitted(fitted.held_out, labels))
+        fitted = _changed(fitted, softmax(fitted.held_out, labels))
     return Fitted(fitted.held_out[place], fitted.score), original
 
 
-def are_original(original: Array, codes: Array, groups: list[Hashable] | None) -> Array:
+def are_original(original: Array, codes: Array, groups: list[Hashable]) -> Array:
     """False for each row that repeats an earlier one: the same item, with the same label and group."""
-    keys = zip(original.tolist(), codes.tolist(), groups or [None] * len(codes), strict=True)
+    keys = zip(original.tolist(), codes.tolist(), groups, strict=True)
     return first_rows(list(keys)) == np.arange(len(codes))

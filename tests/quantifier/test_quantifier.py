@@ -19,7 +19,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.model_selection import GroupKFold, KFold, ShuffleSplit, cross_val_predict
+from sklearn.model_selection import GroupKFold
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -158,6 +158,7 @@ def test_sparse_counts():
         model.predict(new / 100)
 
 
+@pytest.mark.filterwarnings("ignore:X has feature names")
 def test_frames_of_text():
     old, new = (pd.DataFrame({"text": t, "n": 1.0}) for t in (TEXTS, NEW_TEXTS))
     assert Quantifier().fit(old[["text"]], pd.DataFrame({"y": Y})).predict(new[["text"]]) == TRUTH
@@ -269,6 +270,7 @@ def test_bad_training_input_is_named(options, items, labels, cause):
         Quantifier(**options).fit(items, labels)
 
 
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
 def test_bad_batches_are_named():
     model = Quantifier().fit(frame(X), Y)
     for batch, cause in [
@@ -276,7 +278,7 @@ def test_bad_batches_are_named():
         (NEW * np.nan, "NaN"),
         (NEW[:, :3], "3 features.*4 features"),
         (NEW_TEXTS, "given texts"),
-        (frame(NEW)[list("abdc")], "in order"),
+        (frame(NEW)[list("abdc")], "in the same order"),
     ]:
         with pytest.raises(ValueError, match=cause):
             model.predict(batch)
@@ -342,25 +344,14 @@ def test_features_and_tags():
     assert sparse_tags == [True, True, False]
 
 
-@pytest.mark.parametrize("splitter", [KFold(4, shuffle=True, random_state=1), GroupKFold(3)])
-def test_folds_may_be_a_splitter(splitter):
-    groups = np.arange(200) % 7
-    own_groups = groups if isinstance(splitter, GroupKFold) else None
-    learner = LogisticRegression()
-    expected = cross_val_predict(learner, X, Y, groups=own_groups, cv=splitter, method="decision_function")
-    assert Quantifier(learner, folds=splitter).fit(X, Y, groups).positives_ == approx(expected[Y])
-    default = Quantifier(folds=splitter).fit(X, Y, groups)
-    assert default.predict(NEW, np.full(500, -1)) == TRUTH and default.positives_ != approx(
-        Quantifier().fit(X, Y).positives_
-    )
+def test_a_splitter_is_refused_with_the_cure():
+    with pytest.raises(ValueError, match="clusters="):
+        Quantifier(folds=GroupKFold(3)).fit(X, Y)
 
 
-@pytest.mark.parametrize(
-    ("splitter", "cause"), [(ShuffleSplit(3), "each item once"), (KFold(2), "whole class")]
-)
-def test_a_splitter_that_cannot_score_every_item_is_refused(splitter, cause):
-    with pytest.raises(ValueError, match=cause):
-        Quantifier(folds=splitter).fit(X, Y)
+def test_clusters_that_hold_a_whole_class_are_refused():
+    with pytest.raises(ValueError, match="more clusters"):
+        Quantifier().fit(X, Y, clusters=np.where(Y, -1, np.arange(200)))
 
 
 @pytest.mark.skipif("sparse_interface" not in get_config(), reason="an older scikit-learn")

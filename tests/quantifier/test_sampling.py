@@ -148,7 +148,7 @@ def test_a_whole_file_keeps_its_labelled_rows_and_groups(sampling):
     known, (X, groups) = two_groups(default_rng(0), sizes=(1000, 150))
     tally = fitted(*known, sampling).tally(X, groups, with_labelled=True)
     hits = known[1][150:].sum()
-    assert tally.sizes == {"a": 1000, "b": 150}
+    assert {name: group.size for name, group in tally.groups.items()} == {"a": 1000, "b": 150}
     assert tally.by_group()["b"] == approx((hits / 150, *wilson_interval(hits, 150)), abs=1e-4)
     read_whole = fitted(*known[:2], sampling=sampling).tally([], with_labelled=True)
     assert read_whole.total()[0] == approx(known[1].mean())
