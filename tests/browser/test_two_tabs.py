@@ -69,9 +69,7 @@ def reload_from_disk(learner):
     learner.page.evaluate("() => jupyterapp.shell.currentWidget.context.revert()")
 
 
-def test_an_answer_from_each_tab_can_be_had_back(lesson):
-    path, url, first = lesson
-    second = second_tab(first, url)
+def an_answer_from_each_tab_can_be_had_back(path, first, second):
     solve(first, "double", "return x + x")
     solve(second, "half", "return 0.5 * x")
     first.save()
@@ -85,9 +83,7 @@ def test_an_answer_from_each_tab_can_be_had_back(lesson):
     expect(blank.locator(".jp-OutputArea").get_by_text("return x + x")).to_be_visible()
 
 
-def test_controls_picture_and_saved_file_agree_in_each_tab(lesson):
-    path, url, first = lesson
-    second = second_tab(first, url)
+def controls_picture_and_saved_file_agree_in_each_tab(path, first, second):
     here, there = (learner.go_to("explore.drift(") for learner in (first, second))
     drag(first.page, slider(here, "Test prevalence"), 0.8)
     for learner, panel, save in [(first, here, Learner.save), (second, there, overwrite)]:
@@ -100,15 +96,24 @@ def test_controls_picture_and_saved_file_agree_in_each_tab(lesson):
     assert picture(here) == picture(there)
 
 
-def test_a_panel_that_the_other_tab_runs_again_becomes_a_still(lesson):
-    _, url, first = lesson
-    second_tab(first, url).run("explore.drift(")
+def a_panel_that_the_other_tab_runs_again_becomes_a_still(first, second):
+    second.run("explore.drift(")
     expect(first.wake_button).to_be_visible()
     panel = first.go_to("explore.drift(")
     expect(panel).to_contain_text("The truth is")
     assert first.live_widgets() == 0
     first.wake()
     expect(slider(panel, "Test prevalence")).to_be_visible()
+
+
+def test_one_lesson_in_two_tabs(lesson):
+    """One journey, since each tab takes seconds to open."""
+    path, url, first = lesson
+    second = second_tab(first, url)
+    controls_picture_and_saved_file_agree_in_each_tab(path, first, second)
+    reload_from_disk(first)
+    a_panel_that_the_other_tab_runs_again_becomes_a_still(first, second)
+    an_answer_from_each_tab_can_be_had_back(path, first, second)
 
 
 def test_a_reload_from_disk_gives_stills_for_widgets_that_have_gone(lesson):
