@@ -60,7 +60,10 @@ def test_a_course_panel_is_copied_into_a_cell_and_changed():
         return namespace["wobble"]()
 
     assert wobble_from(cell).image.value == explore.wobble().image.value
-    cell = cell.replace('"True TPR"', '"Sensitivity"').replace('"truth", INK', '"real", "magenta"')
+    cell = cell.replace('"True TPR"', '"Sensitivity"')
+    cell = cell.replace(
+        "plots.truth_line(", 'ax.axvline(0.3, color="magenta", linewidth=4); plots.truth_line('
+    )
     changed = wobble_from(cell)
     assert changed.controls["tpr"].description == "Sensitivity"
     assert changed.sentence == explore.wobble().sentence
