@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from qlib._checks.arrays import Array, as_labels, as_plain_array, as_scores, beats_chance, warn
 from qlib._checks.outliers import pulled_in
+from qlib._checks.scores import widest_gap
 
 ENOUGH_TO_TELL = 20  # fewer new scores could all fall between 0 and 1, or outside, by chance
 
@@ -55,26 +56,12 @@ class Curve:
         return self.probability(x)
 
 
-def _score_alike(positives: Array, negatives: Array) -> bool:
-    if positives.max() != negatives.max():
-        return False
-    one, other = (np.percentile(side, range(101), method="inverted_cdf") for side in (positives, negatives))
-    return np.array_equal(one, other)
-
-
 def _run_backwards(positives: Array, negatives: Array) -> bool:
     if positives.max() < negatives.min():
         return True
     if positives.mean() > negatives.mean() and np.median(positives) > np.median(negatives):
         return False  # the usual case, which is spared the slower test
     return beats_chance(negatives, positives)
-
-
-def _without_wild_scores(scores: Array, labels: Array) -> Array:
-    usual = pulled_in(scores, labels)
-    for position in np.flatnonzero(usual != scores)[:1]:
-        warn(WILD.format(position, scores[position], usual[position]))
-    return usual
 
 
 Fitted = TypeVar("Fitted", bound=Curve)
@@ -88,8 +75,11 @@ def checked(wants_log_odds: bool) -> Callable[[Callable[[Array, Array], Fitted]]
         def check_and_fit(scores: ArrayLike, labels: ArrayLike) -> Fitted:
             x = as_scores(scores)
             y = as_labels(labels, len(x), both=True)
-            usual = _without_wild_scores(x, y) if wants_log_odds else x
-            if _score_alike(x[y], x[~y]):
+            usual = pulled_in(x, y) if wants_log_odds else x
+            if np.any(usual != x):
+                position = np.argmax(usual != x)
+                warn(WILD.format(position, x[position], usual[position]))
+            if widest_gap(np.sort(x[y]), np.sort(x[~y])) == 0:
                 warn(NO_INFORMATION)
             elif _run_backwards(x[y], x[~y]):
                 warn(BACKWARDS)

@@ -17,30 +17,21 @@ def _highest_usual(ordered: Array, median: float, spans: float) -> float:
     return top[np.argmax(cut_off)] if cut_off.any() else top[-1]
 
 
-def usual_range(scores: Array, labels: Array, spans: float) -> tuple[float, float]:
-    ordered = np.sort(scores)
+def pulled_in(scores: Array, labels: Array, spans: float = 3) -> Array:
+    """The scores, with any wild one moved to the edge of the rest."""
     if len(scores) < 5 or labels.all() or not labels.any():
-        return ordered[0], ordered[-1]
+        return scores
+    ordered = np.sort(scores)
     spans *= max(_ENOUGH_TO_JUDGE / len(scores), 1) ** 3  # a few scores often have a wide gap by chance
     medians = np.median(scores[labels]), np.median(scores[~labels])
-    low = -_highest_usual(-ordered[::-1], -min(medians), spans)
-    return low, _highest_usual(ordered, max(medians), spans)
+    lowest = -_highest_usual(-ordered[::-1], -min(medians), spans)
+    return scores.clip(lowest, _highest_usual(ordered, max(medians), spans))
 
 
-def pulled_in(scores: Array, labels: Array) -> Array:
-    """The scores, with any wild one moved to the edge of the rest."""
-    return scores.clip(*usual_range(scores, labels, spans=3))
-
-
-def warn_of_outliers(positives: Array, negatives: Array, wrong_side_only: bool = False) -> None:
-    scores = np.concatenate([positives, negatives])
-    is_positive = np.arange(len(scores)) < len(positives)
-    low, high = usual_range(scores, is_positive, spans=1.5)
-    is_stray = (scores < low) | (scores > high)
-    if wrong_side_only:
-        is_stray &= is_positive == (scores < low)
-    if is_stray.any():
+def warn_of_outliers(scores: Array, labels: Array) -> None:
+    strays = scores[scores != pulled_in(scores, labels, spans=1.5)]
+    if len(strays):
         warn(
-            f"A labelled score of {scores[is_stray][0]:.3g} is an outlier, far from all the rest, and can "
+            f"A labelled score of {strays[0]:.3g} is an outlier, far from all the rest, and can "
             "mislead this method. Mend or remove it, or use NS or MM, which go by rank alone."
         )

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.special import logit
 
-from qlib._checks.arrays import Array, as_scores, warn
+from qlib._checks.arrays import Array, warn
 
 _ENOUGH_TO_JUDGE = 20  # fewer scores than this say too little about their scale
 
@@ -16,14 +15,10 @@ def check_level(level: float) -> None:
         raise ValueError("level must lie between 0 and 1: write 95% as 0.95.")
 
 
-def as_random_sample(positives: ArrayLike, negatives: ArrayLike) -> tuple[Array, Array]:
-    """The scores and labels of a random sample, in which either class may be missing."""
-    sides = {"positives": positives, "negatives": negatives}
-    present = [as_scores(scores, name) for name, scores in sides.items() if np.size(scores)]
-    if not present:
-        raise ValueError("There are no labelled items: positives and negatives are both empty.")
-    scores = np.concatenate(present)
-    return scores, np.arange(len(scores)) < np.size(positives)
+def with_labels(positives: Array, negatives: Array) -> tuple[Array, Array]:
+    """Both classes' scores in one array, and which of them are the positives'."""
+    scores = np.concatenate([positives, negatives])
+    return scores, np.arange(len(scores)) < len(positives)
 
 
 def widest_gap(positives: Array, negatives: Array) -> float:

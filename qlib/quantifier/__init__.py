@@ -96,7 +96,7 @@ class Quantifier(BaseEstimator):
         classes, positive, codes = inputs.read_labels(X, y, self.positive, may_lack_a_class, score_columns)
         counted = classes.tolist() if positive is None else [positive]
         group_names = inputs.as_groups(groups, len(codes))
-        ids = inputs.as_groups(clusters, len(codes), "cluster id")
+        ids = inputs.as_ids(clusters, len(codes))
         _check_names(self.method, sampling, two_classes=positive is not None)
         numbered = first_rows(ids)
 
@@ -116,9 +116,8 @@ class Quantifier(BaseEstimator):
 
         # Without ids to say otherwise, copies are one draw: they may have been listed twice by mistake.
         numbered = original if clusters is None else numbered
-        labelled = Items(
-            fitted.held_out, numbered, codes, training.are_original(original, codes, group_names)
-        )
+        is_original = training.are_original(original, codes, group_names)
+        labelled = Items(fitted.held_out, numbered, codes, is_original)
         if positive is not None:
             kept = labelled.scored() if is_ppi else labelled.without_copies()
             self.positives_, self.negatives_ = kept.by_class()
@@ -186,16 +185,12 @@ class Quantifier(BaseEstimator):
                 "One random sample cannot stand for two batches. Label a sample of each, and pass groups= "
                 "here and to fit. Or leave out method='PPI'."
             )
-        names = ("the batch before", "the batch after") if groups is None else groups
-        sides = self.decision_function(X_before), self.decision_function(X_after)
-        group_names, ids = [], []
-        for name, scores, its_ids in zip(
-            names, sides, (None, None) if clusters is None else clusters, strict=True
-        ):
-            group_names += [name] * len(scores)
-            ids += inputs.as_groups(its_ids, len(scores), "cluster id")
-        batches = self._batch(np.concatenate(sides), ids).by_group(group_names)
-        before, after = names
+        before, after = ("the batch before", "the batch after") if groups is None else groups
+        first_ids, second_ids = (None, None) if clusters is None else clusters
+        first, second = self.decision_function(X_before), self.decision_function(X_after)
+        ids = inputs.as_ids(first_ids, len(first)) + inputs.as_ids(second_ids, len(second))
+        both = self._batch(np.concatenate([first, second]), ids)
+        batches = both.by_group([before] * len(first) + [after] * len(second))
         return self._tally(batches, groups).difference(before, after, level)
 
     def explain(self, X: Any, groups: Any = None, *, clusters: Any = None) -> str:
@@ -215,7 +210,7 @@ class Quantifier(BaseEstimator):
         """
         is_all_labelled = with_labelled and inputs.count_of(X) == 0
         scores = self._labels.labelled.scores[:0] if is_all_labelled else self.decision_function(X)
-        batch = self._batch(scores, inputs.as_groups(clusters, len(scores), "cluster id"))
+        batch = self._batch(scores, inputs.as_ids(clusters, len(scores)))
         if not with_labelled and batch.scored().size == 0:
             raise ValueError("None of these verdicts is of a kind that the labelled items had. Label some.")
         if groups is not None and self.method == "PPI" and not self._labels.of_groups:

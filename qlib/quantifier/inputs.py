@@ -1,6 +1,7 @@
 """Reading a `Quantifier`'s items, labels and groups, in whatever container they come."""
 
 from collections.abc import Hashable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,9 @@ def as_groups(groups: Any, size: int, what: str = "group") -> list[Hashable]:
         raise ValueError(f"Give one {what} for each item ({size} items, {len(names)} {what}s).")
     check_present(names, what)
     return names
+
+
+as_ids = partial(as_groups, what="cluster id")
 
 
 def _with_absent_classes(names: list[Any], positive: Any, score_columns: int) -> list[Any]:

@@ -63,4 +63,8 @@ class SharedLabels:
                 self.counting, [batch.scores], positives, negatives, self.seed, level
             )
         twin = own.by_score if self.method in UNCORRECTED else own.against_the_rest
-        return own.with_ranges(twin(self.labelled, batch, level), ranges, level)
+        twins = twin(self.labelled, batch, level)
+        if self.method == "CC":  # it owes none of its error to the labels, so none cancels between batches
+            is_in_batch = np.repeat([False, True], [self.labelled.without_copies().size, batch.size])
+            twins = [answer._replace(parts=answer.parts * is_in_batch) for answer in twins]
+        return own.with_ranges(twins, ranges, level)

@@ -91,12 +91,7 @@ def with_copies_held_out(fitted: Fitted, X: Any) -> Fitted:
 
 
 def learn(
-    model: Any,
-    X: Any,
-    codes: Array,
-    counted: list,
-    clusters: Array,
-    may_lack_a_class: bool,
+    model: Any, X: Any, codes: Array, counted: list, clusters: Array, may_lack_a_class: bool
 ) -> tuple[Fitted, Array]:
     """Train the model's estimator on one copy of each item.
 

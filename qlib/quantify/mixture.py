@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from qlib._checks.arrays import Array, as_scores
 from qlib._checks.outliers import warn_of_outliers
+from qlib._checks.scores import with_labels
 from qlib.quantify._shortcuts import either_side_of, in_blocks
 from qlib.quantify.estimate import Estimate, guarded, raw_count
 
@@ -133,8 +134,9 @@ def dys(batch: Array, positives: Array, negatives: Array, bins: int = 8) -> Esti
 
     Equal bins span the training scores; batch scores beyond them join the end bins.
     """
-    warn_of_outliers(positives, negatives)
-    inner_edges = np.histogram_bin_edges(np.concatenate([positives, negatives]), bins)[1:-1]
+    training, labels = with_labels(positives, negatives)
+    warn_of_outliers(training, labels)
+    inner_edges = np.histogram_bin_edges(training, bins)[1:-1]
 
     def histogram(scores: Array) -> Array:
         return np.bincount(np.digitize(scores, inner_edges), minlength=bins) / len(scores)

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qlib._checks.arrays import Array, as_fractions, as_scores, warn
-from qlib._checks.outliers import pulled_in, warn_of_outliers
-from qlib._checks.scores import undoing_probabilities
+from qlib._checks.outliers import pulled_in
+from qlib._checks.scores import undoing_probabilities, with_labels
 from qlib.calibrate.curves import platt_scaling
 from qlib.quantify.counting import AdjustedCount, adjusted
 from qlib.quantify.estimate import Estimate, guarded, raw_count
@@ -28,23 +28,17 @@ def calibrator(scores: Array, labels: Array) -> Callable[[Array], Array]:
     return lambda new: curve.probability(log_odds(new))
 
 
-def _calibrator(positives: Array, negatives: Array) -> Callable[[Array], Array]:
-    scores = np.concatenate([positives, negatives])
-    return calibrator(scores, np.arange(len(scores)) < len(positives))
-
-
 @guarded
 def pcc(batch: Array, positives: Array, negatives: Array) -> Estimate:
     """PCC (Bella et al. 2010): the mean calibrated probability. Forman's section 3.4 rejects it."""
-    warn_of_outliers(positives, negatives, wrong_side_only=True)
-    probability = _calibrator(positives, negatives)
+    probability = calibrator(*with_labels(positives, negatives))
     return Estimate(prevalence=float(probability(batch).mean()))
 
 
 @guarded
 def pacc(batch: Array, positives: Array, negatives: Array) -> AdjustedCount:
     """PACC (Bella et al. 2010): equation 2, clipped, with mean probabilities in place of shares flagged."""
-    probability = _calibrator(positives, negatives)
+    probability = calibrator(*with_labels(positives, negatives))
     flagged = probability(batch).mean()
     tpr = probability(positives).mean()
     fpr = probability(negatives).mean()
@@ -85,9 +79,9 @@ def em(batch: Array, positives: Array, negatives: Array, max_steps: int = 1000) 
 
     It starts from their mean on the training items: the prevalence that they were really made for.
     """
-    warn_of_outliers(positives, negatives, wrong_side_only=True)
-    probability = _calibrator(positives, negatives)
-    training = probability(np.concatenate([positives, negatives]))
+    scores, labels = with_labels(positives, negatives)
+    probability = calibrator(scores, labels)
+    training = probability(scores)
     if np.ptp(training) < 1e-9:
         return raw_count(batch, "The fitted sigmoid is flat, so its probabilities carry no information.")
     return expectation_maximization(probability(batch), float(training.mean()), max_steps)

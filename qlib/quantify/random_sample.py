@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from scipy.special import gammaincinv
 
 from qlib._checks.arrays import as_fractions, as_scores
-from qlib._checks.scores import as_random_sample, warn_of_another_scale
+from qlib._checks.scores import warn_of_another_scale, with_labels
 from qlib.quantify.bootstrap import wilson_range
 from qlib.quantify.estimate import Estimate, clipped
 
@@ -40,7 +40,10 @@ def prediction_powered(batch: ArrayLike, positives: ArrayLike, negatives: ArrayL
     be empty. Their scores may be held-out margins, probabilities, ratings or 0/1 verdicts.
     """
     batch = as_scores(batch, "batch")
-    scores, labels = as_random_sample(positives, negatives)
+    if np.size(positives) + np.size(negatives) == 0:
+        raise ValueError("There are no labelled items: positives and negatives are both empty.")
+    scores, labels = with_labels(np.asarray(positives), np.asarray(negatives))
+    scores = as_scores(scores, "positives + negatives")
     warn_of_another_scale(batch, scores)
     n, N = len(scores), len(batch)
 

@@ -112,6 +112,14 @@ def test_the_shortcut_and_the_plain_bootstrap_agree_on_a_change():
     )
 
 
+def test_two_raw_counts_share_no_error():
+    rng = default_rng(0)
+    model = Quantifier("precomputed", "CC").fit(*scored(rng, 100, 0.5))
+    before, after = scored(rng, 3000, 0.2)[0], scored(rng, 3000, 0.2)[0]
+    expected = q.difference("CC", before, after, model.positives_, model.negatives_)
+    assert model.difference(before, after) == approx(expected, abs=0.006)
+
+
 def test_batches_with_nothing_flagged_may_still_differ():
     change, low, high = q.difference("NS", [0] * 40, [0] * 40, [1] * 30, [0] * 30)
     assert change == 0 and low < -0.05 and high > 0.05
