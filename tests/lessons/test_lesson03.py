@@ -28,6 +28,9 @@ def test_the_ten_positives_score_low_but_above_the_others():
     takeovers, others = few.batch(1).scores, few.batch(0).scores
     assert np.mean(takeovers > 0) == pytest.approx(0.4, abs=0.05)  # as the prediction says
     assert np.mean(takeovers[:, None] > others) > 0.9
+    flagged = np.mean(few.batch(0.7).scores > 0)
+    unclipped = [quantify.adjust(flagged, hits / 10, 0) for hits in (2, 1, 3)]
+    assert all(f"{estimate:.0%}" in prose("03") for estimate in unclipped) and np.sum(few.positives > 0) == 2
     fit = mm(few, 0.7, clip=False)
     assert "eight points too high" in prose("03") and round(100 * (fit.share - 0.7)) == 8
 

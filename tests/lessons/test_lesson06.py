@@ -220,9 +220,8 @@ def test_corn_is_underconfident():
     (panel,) = block.panels(1)
     assert_diagram(panel, 1, q, y)
     assert f"precision {y[q > 0.5].mean():.0%} and recall {after:.0%}" in panel.sentence
-    rest = q >= 0.1  # without the first bin, nothing waters the averages down
-    for average in (metrics.mse, metrics.log_loss):
-        assert average(q[rest], y[rest]) > 10 * average(q, y)
+    lost, false_alarms = y & (raw > 0.5) & (q < 0.5), ~y & (raw > 0.5)
+    assert -np.log(q[lost]).mean() < odds.test[false_alarms].mean() / 5
 
 
 @pytest.mark.parametrize("name", ["sigmoid_by_hand", "calibration", "calibrators"])

@@ -1,5 +1,6 @@
 """Lesson 13's words and pictures, against the maths; and its claims, over several seeds."""
 
+import inspect
 from functools import cache
 
 import numpy as np
@@ -11,6 +12,7 @@ from scipy.special import log_softmax, softmax
 from sklearn.datasets import load_digits
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
+from sklearn.neural_network import MLPClassifier
 
 from qlib import calibrate, metrics
 from qlib.exercises import lesson13 as solutions
@@ -178,12 +180,24 @@ def test_on_some_seeds_long_training_costs_accuracy():
     assert max(measured(test, 6)[0] - measured(test, 60)[0] for test in tests) > 0.05
 
 
-def test_early_stopping_wins_just_where_long_training_cost_accuracy():
-    temperature_wins = []
-    for seed in range(5):
-        _, validation, test = trained(seed)
+@pytest.mark.slow
+def test_early_stopping_usually_wins_and_long_training_usually_costs_accuracy():
+    lower_loss, more_accurate = [], []
+    for seed in range(20):
+        _, validation, test = network.train(seed)
         best = min(range(1, network.EPOCHS + 1), key=lambda epoch: measured(validation, epoch)[2])
-        stopped, repaired = measured(test, best), measured(test, network.EPOCHS, temperature(seed))
-        temperature_wins.append(repaired[2] < stopped[2])
-        assert temperature_wins[-1] == (repaired[0] > stopped[0] - 0.05)
-    assert temperature_wins[0] and sum(temperature_wins) == 3 and "lower log loss on three" in prose("13")
+        T = calibrate.temperature(validation.logits[-1], validation.labels).T
+        stopped, repaired = measured(test, best), measured(test, network.EPOCHS, T)
+        lower_loss.append(stopped[2] < repaired[2])
+        more_accurate.append(stopped[0] > repaired[0])
+    assert not lower_loss[0] and sum(lower_loss) == 17 and "lower log loss on seventeen" in prose("13")
+    assert sum(more_accurate) > 15
+
+
+def test_with_smaller_steps_it_stays_about_calibrated(monkeypatch):
+    def slower(*layers, learning_rate_init, **more):
+        return MLPClassifier(*layers, learning_rate_init=learning_rate_init / 10, **more)
+
+    monkeypatch.setattr(network, "MLPClassifier", slower)
+    _, validation, _ = inspect.unwrap(network.train)(0)
+    assert calibrate.temperature(validation.logits[-1], validation.labels).T == approx(1, abs=0.25)

@@ -39,6 +39,14 @@ def test_it_agrees_with_qlib_and_holds_the_truth(names):
     assert log_loss(TRUTH, names["probabilities"]) < 0.9 * log_loss(TRUTH, names["on_log_odds"])
 
 
+@pytest.mark.parametrize("P, N", [(50, 950), (30, 30)])
+def test_it_counts_with_few_or_lopsided_labels(names, P, N):
+    rows = np.r_[:P, 1000 : 1000 + N]
+    hers = {"np": np, "texts": names["texts"][rows], "y": names["y"][rows], "new_texts": names["new_texts"]}
+    exec(SOURCE["step-score"] + "\n" + SOURCE["step-count"], hers)
+    assert hers["low"] < TRUTH.mean() < hers["high"]
+
+
 def test_the_trap_is_still_there(names):
     in_one_line = names["one_line"].predict_proba(names["new_texts"])[:, 1]
     assert np.ptp(in_one_line[names["new_scores"] > np.log(99)]) < 0.01 and in_one_line.max() < 0.97
