@@ -4,7 +4,7 @@ from qlib import explore
 
 FIGURES = {"forman_figure": (1, 2, 3, 5, 6, 7, 8, 9), "bennett_figure": (1, 2, 3, 4, 5, 6)}
 FIGURES["diagram"] = ("'confusion-matrix'", "'cross-validation'", "'cdf'", "'pp-plot'", "'protocol'")
-HELPERS = {"Panel", "Reading", "Scale", "frame", "label", "live"}
+HELPERS = {"Panel", "Reading", "Scale", "corner", "frame", "label", "live"}
 NAMES = [name for name, thing in vars(explore).items() if callable(thing) and name not in HELPERS]
 CALLS = [f"{name}({number})" for name in NAMES for number in FIGURES.get(name, [""])]
 

@@ -1,4 +1,4 @@
-"""`live` makes a panel. The course's own are made with it: a function each, and a file a lesson."""
+"""`live` makes a panel. The course's own are built on it: a function each, and a file a lesson."""
 
 # Whatever is imported here is exported.
 # ruff: noqa: F401
@@ -6,7 +6,7 @@
 from qlib.explore.live_panel import live
 from qlib.panels import controls, marks
 from qlib.panels.frames import Reading
-from qlib.panels.labels import label
+from qlib.panels.labels import corner, label
 from qlib.panels.marks import Scale, frame
 from qlib.panels.panel import Panel
 

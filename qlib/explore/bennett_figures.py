@@ -4,10 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from qlib.calibrate.curves import platt_scaling
-from qlib.data.corpora import Task
 from qlib.experiments.bennett import LogOdds, log_odds
-from qlib.explore import Panel, label, live
-from qlib.explore.common import as_task, task_choice
+from qlib.explore import Panel, label, marks
+from qlib.explore.common import TaskOrName, as_task, course_panel, task_choice
 from qlib.explore.lesson06 import reliability_before_and_after
 from qlib.explore.plots import calibration as plots
 from qlib.naive_bayes import posterior
@@ -53,7 +52,7 @@ def _log_odds_by_class(ax: Axes, title: str, odds: LogOdds) -> str:
 
 def _observed(ax: Axes, title: str, odds: LogOdds) -> str:
     x = plots.observed_posterior(ax, title, odds.train, odds.train_labels)
-    ax.plot(x, posterior(x), color=RED, linewidth=2, gid="raw")
+    marks.line(ax, x, posterior(x), RED, gid="raw")
     label(ax, 0, 0.9, "naive Bayes says", RED, "right top")
     p = posterior(odds.train)
     sure = odds.train_labels[(p > 0.99) & (p < 0.9999)]
@@ -64,7 +63,7 @@ def _fitted(ax: Axes, title: str, odds: LogOdds) -> str:
     _observed(ax, title, odds)
     x = np.linspace(*ax.get_xlim(), 301)
     fit = platt_scaling(odds.train, odds.train_labels)
-    ax.plot(x, fit(x), color=GREEN, linewidth=3, gid="sigmoid")
+    marks.line(ax, x, fit(x), GREEN, 3, gid="sigmoid")
     label(ax, 0, 0.7, "the sigmoid", GREEN, "right top")
     return f"A = {fit.A:.3f} and B = {fit.B:.2f}"
 
@@ -73,10 +72,10 @@ def _title(number: int, topic: str) -> str:
     return f"Figure {number}: {topic}" if topic in REPORTED[number] else f"Like Figure {number}: {topic}"
 
 
-def _two_topics(number: int, topic: str | Task) -> Panel:
+def _two_topics(number: int, topic: TaskOrName) -> Panel:
     draw_topic = {1: _posteriors, 2: _log_odds_by_class, 3: _observed, 4: _fitted}[number]
 
-    def draw(left: Axes, right: Axes, first: str | Task, second: str) -> str:
+    def draw(left: Axes, right: Axes, first: TaskOrName, second: str) -> str:
         tasks = as_task(first), as_task(second)
         ours = [
             f"for {task.name}, {draw_topic(ax, _title(number, task.name), log_odds(task))}"
@@ -85,22 +84,24 @@ def _two_topics(number: int, topic: str | Task) -> Panel:
         return f"Ours: {'; '.join(ours)}. {_the_paper(REPORTED[number], [task.name for task in tasks])}"
 
     first = task_choice(topic, label="Left")
-    panel = live(draw, widths=(1, 1), first=first, second=task_choice("corn", label="Right"))
-    return panel.named(f"bennett-figure-{number}").offer(None, second=("corn", "acq", "subjectivity"))
+    panel = course_panel(
+        f"bennett-figure-{number}", draw, first=first, second=task_choice("corn", label="Right")
+    )
+    return panel.offer(None, second=("corn", "acq", "subjectivity"))
 
 
-def _reliability(number: int, topic: str | Task) -> Panel:
-    def draw(left: Axes, right: Axes, task: str | Task) -> str:
+def _reliability(number: int, topic: TaskOrName) -> Panel:
+    def draw(left: Axes, right: Axes, task: TaskOrName) -> str:
         task = as_task(task)
         shown = {"earn": 5, "corn": 6}.get(task.name, number)
         ours = reliability_before_and_after(left, right, log_odds(task), _title(shown, task.name), "MSE")
         return f"Ours: {ours} {_the_paper(REPORTED[shown], [task.name])}"
 
-    panel = live(draw, widths=(1, 1), task=task_choice(topic))
-    return panel.named(f"bennett-figure-{number}").offer(None, task=("earn", "corn", "acq", "cocoa"))
+    panel = course_panel(f"bennett-figure-{number}", draw, task=task_choice(topic))
+    return panel.offer(None, task=("earn", "corn", "acq", "cocoa"))
 
 
-def bennett_figure(number: int, topic: str | Task | None = None) -> Panel:
+def bennett_figure(number: int, topic: TaskOrName | None = None) -> Panel:
     """Figure 1 to 6, opening on the paper's topics, earn and corn, or on a `topic` of your own."""
     if number not in REPORTED:
         raise ValueError("Choose Figure 1, 2, 3, 4, 5 or 6.")

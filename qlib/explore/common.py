@@ -7,23 +7,30 @@ from typing import Any
 from matplotlib.axes import Axes
 from traitlets import dlink
 
+from qlib._checks.arrays import Array
 from qlib.data.corpora import Task, load_task, reuters_topics, synthetic_task
 from qlib.experiments.sampling import Scores, set_aside, train
 from qlib.explore import Panel, Scale, controls, frame, live
 
 COUNTING_TASKS = ("subjectivity", "acq", "money-fx", "earn", "synthetic")
+TaskOrName = str | Task
 
 
-def as_task(task: str | Task, separation: float = 0.4) -> Task:
+def as_task(task: TaskOrName, separation: float = 0.4) -> Task:
     if task == "synthetic":
         return synthetic_task(round(separation, 2))
     return task if isinstance(task, Task) else load_task(task)
 
 
-def first_classifier(task: str | Task) -> Scores:
+def first_classifier(task: TaskOrName) -> Scores:
     """What lessons 00 to 02 open with: trained on 100 of each class, or on fewer from a small task."""
     most_P, most_N = set_aside(as_task(task))
     return train(as_task(task), min(100, most_P), min(100, most_N))
+
+
+def nearest(values: Array, wanted: float) -> int:
+    """The place of the value that is closest to the one wanted."""
+    return abs(values - wanted).argmin().item()
 
 
 def excerpt(text: str, most: int) -> str:
@@ -37,7 +44,7 @@ def leave_for_text(ax: Axes) -> None:
     ax.set_axis_off()
 
 
-def task_choice(task: str | Task, among: Sequence[str] | None = None, label: str = "Task") -> Any:
+def task_choice(task: TaskOrName, among: Sequence[str] | None = None, label: str = "Task") -> Any:
     """A chooser over `among` (by default every bundled task), or just `task` if it is none of them."""
     among = among or sorted([*reuters_topics(), "subjectivity"])
     if isinstance(task, Task) and task.name in among and task is as_task(task.name):
@@ -45,10 +52,15 @@ def task_choice(task: str | Task, among: Sequence[str] | None = None, label: str
     return controls.choice(label, task, among if task in among else [(as_task(task).name, task)])
 
 
+def course_panel(name: str, draw: Callable, widths: Sequence[float] = (1, 1), **more: Any) -> Panel:
+    """`live`, with a name for its saved files and settings. Most of the course's panels have two plots."""
+    return live(draw, widths=widths, **more).named(name)
+
+
 def training_panel(
     name: str,
     draw: Callable[..., str],
-    task: str | Task,
+    task: TaskOrName,
     opening: tuple[int, int, float],
     widths: Sequence[float] = (1, 1),
     **more: Any,
@@ -75,4 +87,4 @@ def training_panel(
     }
     chosen, display = (shared["task"], "value"), (shared["separation"].layout, "display")
     dlink(chosen, display, lambda task: None if task == "synthetic" else "none")
-    return live(train_and_draw, widths=widths, **shared).named(name)
+    return course_panel(name, train_and_draw, widths, **shared)

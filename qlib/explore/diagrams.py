@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from qlib._checks.arrays import pick
 from qlib.data.corpora import Task
 from qlib.experiments.forman import PREVALENCES
-from qlib.explore import Panel, Scale, frame, label, live, marks
-from qlib.explore.common import as_task, first_classifier
+from qlib.explore import Panel, Scale, corner, frame, label, marks
+from qlib.explore.common import TaskOrName, as_task, course_panel, first_classifier
 from qlib.explore.lesson01 import readable_batch
 from qlib.explore.plots.counting import SCORE
 from qlib.panels.style import GREEN, INK, NEGATIVE, PALE, POSITIVE
@@ -63,9 +63,9 @@ def _cross_validation(task: Task, folds: Axes, scored: Axes) -> str:
     marks.rule(scored, 0, colour=INK)
     fold, item = np.divmod(np.arange(100), 20)  # a dot for each item in each round
     held_out = item // 4 == fold
-    for side, scores, rate, colour, corner in [
-        (item % 4 < 2, trained.positives[:10], "TPR", POSITIVE, (1, "right bottom")),
-        (item % 4 >= 2, trained.negatives[:10], "FPR", NEGATIVE, (0, "left bottom")),
+    for side, scores, rate, colour, at in [
+        (item % 4 < 2, trained.positives[:10], "TPR", POSITIVE, "right bottom"),
+        (item % 4 >= 2, trained.negatives[:10], "FPR", NEGATIVE, "left bottom"),
     ]:
         trains, hidden = side & ~held_out, side & held_out
         marks.dots(folds, item[trains], fold[trains] + 1, colour, size=8, markerfacecolor="none", mew=1.5)
@@ -73,7 +73,7 @@ def _cross_validation(task: Task, folds: Axes, scored: Axes) -> str:
         marks.dots(
             scored, scores.clip(SCORE.low, SCORE.high), fold[hidden] + 0.7 + 0.2 * (item[hidden] % 4), colour
         )
-        label(scored, corner[0], 0, f"{rate} = {np.sum(scores > 0)} ÷ 10", colour, corner[1], relative=True)
+        corner(scored, at, f"{rate} = {np.sum(scores > 0)} ÷ 10", colour)
     return "Each round trains on four folds, and scores the fifth. No item is scored by a model that saw it."
 
 
@@ -125,9 +125,9 @@ _DIAGRAMS: dict[str, Callable[..., str]] = {
 }
 
 
-def diagram(name: str, task: str | Task = "subjectivity") -> Panel:
+def diagram(name: str, task: TaskOrName = "subjectivity") -> Panel:
     """A picture of the task's "confusion-matrix", "cross-validation", "cdf", "pp-plot" or "protocol"."""
     draw = pick(_DIAGRAMS, name, "diagram")
     if draw in (_confusion_matrix, _cross_validation):
         draw = partial(draw, as_task(task))
-    return live(draw, widths=(1,) if name == "protocol" else (1, 1)).named(name)
+    return course_panel(name, draw, widths=(1,) if name == "protocol" else (1, 1))

@@ -11,8 +11,8 @@ from qlib._checks.arrays import Array
 from qlib.data.corpora import Task, load_task
 from qlib.experiments.forman import PAPER, PREVALENCES, TRAINING_N, TRAINING_P, Results, stored_results
 from qlib.experiments.sampling import set_aside, train
-from qlib.explore import Panel, Scale, frame, label, live, marks
-from qlib.explore.common import as_task
+from qlib.explore import Panel, Scale, corner, frame, label, marks
+from qlib.explore.common import TaskOrName, as_task, course_panel
 from qlib.explore.plots import counting as plots
 from qlib.explore.plots.methods import key, name_ends
 from qlib.panels.style import GREY, INK, NEGATIVE, POSITIVE, RED
@@ -45,10 +45,10 @@ def _figure_1(ax: Axes) -> str:
     ]:
         scores = train(load_task(task), 100, 100)
         counted = [flagged_share(scores.batch(p).scores) for p in PREVALENCES]
-        ax.plot(PREVALENCES, counted, color=RED, linewidth=2.5, linestyle=dashes, gid=task)
-        label(ax, 0, 1, f"{sample} {name}", RED, "left top", relative=True)
+        marks.line(ax, PREVALENCES, counted, RED, 2.5, linestyle=dashes, gid=task)
+        corner(ax, "left top", f"{sample} {name}", RED)
         ends.append(f"{counted[0]:.0%} and {counted[-1]:.0%} on {name}")
-    marks.dots(ax, 0.5, 0.5, INK, size=24, markerfacecolor="none", mew=2, gid="usual test")
+    marks.dots(ax, 0.5, 0.5, INK, size=24, markerfacecolor="none", mew=2)
     label(ax, 0.51, 0.42, "the usual test looks only here", INK, "left top")
     return (
         f"Both classifiers pass the usual test. Yet a true 5% and 95% are counted as {ends[0]}, "
@@ -73,9 +73,9 @@ def _figure_2(task: Task, left: Axes, right: Axes) -> str:
         frame(ax, title, x, y)
         marks.bars(ax, edges, negative_bars, NEGATIVE, 0.5, gid="negatives")
         marks.bars(ax, edges, positive_bars, POSITIVE, 0.7, gid="positives")
-        label(ax, 0, 1, names[0], NEGATIVE, "left top", relative=True)
-        label(ax, 1, 1, names[1], POSITIVE, "right top", relative=True)
-    right.plot(np.repeat(edges, 2)[1:-1], np.repeat(observed, 2), color=INK, linewidth=2, gid="batch")
+        corner(ax, "left top", names[0], NEGATIVE)
+        corner(ax, "right top", names[1], POSITIVE)
+    marks.line(right, np.repeat(edges, 2)[1:-1], np.repeat(observed, 2), gid="batch")
     label(right, 1, 0.5, "— the batch", INK, "right center", relative=True)
     return "The black outline is a real batch, 30% positive. The two shapes are stacked in that proportion."
 
@@ -138,7 +138,7 @@ def _figure_6(results: Results, ax: Axes) -> str:
     constant = abs(PREVALENCES - 0.5).mean()
     marks.rule(ax, y=constant, dashes=":")
     label(ax, x.high, constant, "always saying 50%", GREY, "right bottom")
-    label(ax, 1, 1, "★ the paper's MM", INK, "right top", relative=True)
+    corner(ax, "right top", "★ the paper's MM")
     ours = dict(zip(results.Ps, 100 * by_N_and_P["MM"].mean(axis=0), strict=True))
     return (
         f"At P = 10, 50 and 200, our MM is off by {ours[10]:.1f}, {ours[50]:.1f} and {ours[200]:.1f} points, "
@@ -175,7 +175,7 @@ def _figure_9(results: Results, left: Axes, right: Axes) -> str:
     scale = Scale("cross-entropy (bits, log scale)", min(losses.values()) / 2, 30, log=True, ticks=(0.1, 1))
     marks.ranking(left, "Figure 9: MM, in the paper's order", scale, lesions, "{:.3f}", rows=12)
     marks.ranking(right, "AC and CC, with each learner", scale, others, "{:.3f}", rows=12)
-    marks.rule(left, losses["SVM MM"], colour=GREY)
+    marks.rule(left, losses["SVM MM"])
     better = [name for name, value in lesions.items() if value < losses["SVM MM"]]
     return f"Of the changes to MM, {', '.join(better) or 'none'} beat the unchanged one, on the top bar."
 
@@ -192,7 +192,7 @@ _FIGURES: dict[int, tuple[Callable[..., str], int]] = {  # how to draw each, and
 }
 
 
-def forman_figure(number: int, results: Results | None = None, *, task: str | Task = "acq") -> Panel:
+def forman_figure(number: int, results: Results | None = None, *, task: TaskOrName = "acq") -> Panel:
     """Figure 1, 2, 3 or 5 to 9. 2 and 3 show `task`; the last five `results`, by default the stored run."""
     if number not in _FIGURES:
         raise ValueError("Choose Figure 1, 2, 3, 5, 6, 7, 8 or 9. Figure 4 is the procedure: see lesson 04.")
@@ -204,4 +204,4 @@ def forman_figure(number: int, results: Results | None = None, *, task: str | Ta
         if (*results.Ps, *results.Ns) != (*TRAINING_P, *TRAINING_N):
             raise ValueError("The figures need the paper's whole grid. For a part of it, use forman_results.")
         draw = partial(draw, results)
-    return live(draw, widths=[1] * columns).named(f"forman-figure-{number}")
+    return course_panel(f"forman-figure-{number}", draw, widths=[1] * columns)

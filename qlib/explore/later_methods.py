@@ -6,11 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from qlib._checks.arrays import Array
-from qlib.data.corpora import Task
 from qlib.experiments.forman import stored_results
 from qlib.experiments.sampling import Batch, Scores
-from qlib.explore import Panel, Scale, controls, frame, label, live, marks
-from qlib.explore.common import training_panel
+from qlib.explore import Panel, Scale, controls, corner, frame, label, marks
+from qlib.explore.common import TaskOrName, course_panel, nearest, training_panel
 from qlib.explore.plots.counting import truth_line
 from qlib.explore.plots.methods import look
 from qlib.panels.style import INDIGO, INK, NEGATIVE, POSITIVE, PURPLE, TEAL
@@ -35,8 +34,8 @@ def _draw_rates(ax: Axes, tpr: Array, fpr: Array) -> None:
         ("TPR", tpr, POSITIVE, "left bottom"),
         ("FPR", fpr, NEGATIVE, "right top"),
     ]:
-        ax.plot(CUTS, rates, color=colour, linewidth=2.5, gid=name)
-        half = np.argmin(abs(rates - 0.5))
+        marks.line(ax, CUTS, rates, colour, 2.5, gid=name)
+        half = nearest(rates, 0.5)
         label(ax, CUTS[half], rates[half], name, colour, at)
 
 
@@ -44,11 +43,11 @@ def _mark_policy(ax: Axes, method: str, threshold: float, estimate: float, name_
     colour, marker = look(method)
     place = float(np.clip(threshold, THRESHOLD.low, THRESHOLD.high))
     marks.dots(ax, place, estimate, colour, marker, 10, gid=method)
-    ax.plot([place, place], [estimate, name_height], color=colour, linewidth=0.8)
+    marks.line(ax, [place, place], [estimate, name_height], colour, 0.8)
     label(ax, place, name_height, method, colour)
 
 
-def threshold_sweep(task: str | Task = "acq") -> Panel:
+def threshold_sweep(task: TaskOrName = "acq") -> Panel:
     """Adjusted Count at every threshold, and the ones that each policy picks."""
 
     def draw(rates: Axes, sweep: Axes, scores: Scores, batch: Batch) -> str:
@@ -62,13 +61,13 @@ def threshold_sweep(task: str | Task = "acq") -> Panel:
         frame(sweep, "AC at every threshold", THRESHOLD, Scale.percent("estimate", TOP))
         defined = tpr != fpr
         estimates = adjust(flagged[defined], tpr[defined], fpr[defined]).clip(0, 1)
-        sweep.plot(CUTS[defined], estimates, color=INDIGO, linewidth=1.8, gid="estimates")
+        marks.line(sweep, CUTS[defined], estimates, INDIGO, 1.8, gid="estimates")
         truth_line(sweep, batch.prevalence, "right top")
 
         voters = median.thresholds[median.used][[0, -1]].clip(THRESHOLD.low, THRESHOLD.high)
         for ax in (rates, sweep):
-            ax.fill_between(voters, 0, 1, color=TEAL, alpha=0.12, linewidth=0)
-        sweep.plot(voters, [median.prevalence] * 2, color=TEAL, linewidth=3, marker="|", gid="MS")
+            marks.band(ax, voters, 0, 1, TEAL, 0.12)
+        marks.line(sweep, voters, [median.prevalence] * 2, TEAL, 3, marker="|", gid="MS")
         label(sweep, voters[0], median.prevalence, "MS", TEAL, "right center")
 
         answers = []
@@ -94,9 +93,9 @@ def _draw_leads(ax: Axes, leads: dict[str, Array]) -> None:
     for place, (learner, by_task) in enumerate(leads.items()):
         spread_out = place + np.linspace(-0.25, 0.25, len(by_task))
         marks.dots(ax, spread_out, by_task, PURPLE, size=7, alpha=0.7, gid=learner)
-        ax.plot([place - 0.35, place + 0.35], [by_task.mean()] * 2, color=INK, linewidth=2.5)
-    label(ax, 0, 1, "NS is better", INK, "left top", relative=True)
-    label(ax, 0, 0, "MS is better", INK, "left bottom", relative=True)
+        marks.line(ax, [place - 0.35, place + 0.35], [by_task.mean()] * 2, INK, 2.5)
+    corner(ax, "left top", "NS is better")
+    corner(ax, "left bottom", "MS is better")
 
 
 def leaderboard() -> Panel:
@@ -124,5 +123,7 @@ def leaderboard() -> Panel:
         )
 
     sizes = controls.steps("Training P", "all", ["all", *grid.Ps])
-    panel = live(draw, widths=(1.3, 1), P=sizes, every_method=controls.switch("Every method in qlib"))
-    return panel.named("leaderboard").offer("P", every_method=(False, True))
+    panel = course_panel(
+        "leaderboard", draw, widths=(1.3, 1), P=sizes, every_method=controls.switch("Every method in qlib")
+    )
+    return panel.offer("P", every_method=(False, True))

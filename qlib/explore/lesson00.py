@@ -4,9 +4,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from qlib._checks.arrays import Array
-from qlib.data.corpora import Task
-from qlib.explore import Panel, Scale, controls, frame, label, live, marks
-from qlib.explore.common import as_task, first_classifier
+from qlib.explore import Panel, Scale, controls, frame, label, marks
+from qlib.explore.common import TaskOrName, as_task, course_panel, first_classifier
 from qlib.panels.style import INK, NEGATIVE, POSITIVE
 
 ROWS, COLUMNS = 16, 25
@@ -39,7 +38,7 @@ def _draw_tally(ax: Axes, labels: Array, flagged: Array, wanted: str) -> None:
         label(ax, x, count.high, f"{mistakes}: {total - found}", colour, "center top")
 
 
-def first_look(task: str | Task = "acq") -> Panel:
+def first_look(task: TaskOrName = "acq") -> Panel:
     """A batch of 400, the items that a good classifier flags, and the two counts."""
     items, wanted = ("stories", "takeovers") if as_task(task).name == "acq" else ("items", "positives")
 
@@ -53,4 +52,4 @@ def first_look(task: str | Task = "acq") -> Panel:
             f"It flags {flagged.sum()} as {wanted}, and there really are {labels.sum()}."
         )
 
-    return live(draw, widths=(3, 2), prevalence=controls.share(wanted.title(), 0.5)).named("first-look")
+    return course_panel("first-look", draw, widths=(3, 2), prevalence=controls.share(wanted.title(), 0.5))

@@ -9,8 +9,15 @@ from matplotlib.axes import Axes
 from qlib._checks.arrays import Array
 from qlib.data.corpora import Task
 from qlib.experiments.sampling import Batch, Scores, batch_rows, set_aside, train
-from qlib.explore import Panel, Reading, Scale, controls, frame, label, live, marks
-from qlib.explore.common import as_task, first_classifier, leave_for_text, training_panel
+from qlib.explore import Panel, Reading, Scale, controls, corner, frame, label, marks
+from qlib.explore.common import (
+    TaskOrName,
+    as_task,
+    course_panel,
+    first_classifier,
+    leave_for_text,
+    training_panel,
+)
 from qlib.explore.plots import counting as plots
 from qlib.panels.style import GREY, INK, NEGATIVE, POSITIVE, RED
 from qlib.quantify import cdf, counting, flagged_share
@@ -47,10 +54,10 @@ def _stacked(scores: Array) -> Array:
 
 def _draw_threshold_and_mistakes(ax: Axes, threshold: float, labels: Array, wrong: Array) -> None:
     marks.line(ax, [threshold, threshold], ax.get_ylim(), INK, 2, linestyle="--", gid="threshold")
-    label(ax, 0, 1, f"misses: {np.sum(wrong & labels)}", POSITIVE, "left top", relative=True)
-    label(ax, 1, 1, "positives", POSITIVE, "right top", relative=True)
-    label(ax, 1, 0, f"false alarms: {np.sum(wrong & ~labels)}", NEGATIVE, "right bottom", relative=True)
-    label(ax, 0, 0, "negatives", NEGATIVE, "left bottom", relative=True)
+    corner(ax, "left top", f"misses: {np.sum(wrong & labels)}", POSITIVE)
+    corner(ax, "right top", "positives", POSITIVE)
+    corner(ax, "right bottom", f"false alarms: {np.sum(wrong & ~labels)}", NEGATIVE)
+    corner(ax, "left bottom", "negatives", NEGATIVE)
 
 
 def _draw_fooled(task: Task, ax: Axes, page: Axes, threshold: float, mistake: int) -> Reading:
@@ -87,12 +94,12 @@ def _draw_fooled(task: Task, ax: Axes, page: Axes, threshold: float, mistake: in
     return Reading(sentence, "<br>" + "<br><br>".join(quotes), beside=True)
 
 
-def fooled(task: str | Task = "subjectivity") -> Panel:
+def fooled(task: TaskOrName = "subjectivity") -> Panel:
     """Read the items that fool the classifier, the worst first, and drag its threshold through them."""
     mistake = controls.slider("Mistake", 1, 1, 15)
     cut = controls.slider("Threshold", 0, -1.5, 1.5, 0.1, ".1f")
-    panel = live(partial(_draw_fooled, as_task(task)), widths=(1, 1), mistake=mistake, threshold=cut)
-    return panel.named("fooled").drag_on(0, "threshold").offer("threshold", mistake=(1, 2, 3, 4))
+    panel = course_panel("fooled", partial(_draw_fooled, as_task(task)), mistake=mistake, threshold=cut)
+    return panel.drag_on(0, "threshold").offer("threshold", mistake=(1, 2, 3, 4))
 
 
 def _draw_scores(ax: Axes, scores: Scores, batch: Batch, threshold: float) -> None:
@@ -126,16 +133,16 @@ def _draw_drift(left: Axes, right: Axes, scores: Scores, batch: Batch, threshold
     if lucky is None:
         return f"{said} This classifier makes no errors, so the count is right at every prevalence."
     marks.dots(right, lucky, lucky, INK, size=14, markerfacecolor="none", gid="lucky")
-    label(right, 1, 0, f"○ right at {lucky:.0%}", INK, "right bottom", relative=True)
+    corner(right, "right bottom", f"○ right at {lucky:.0%}")
     return f"{said} With TPR {tpr:.2f} and FPR {fpr:.2f}, its errors cancel only near {lucky:.0%}."
 
 
-def drift(task: str | Task = "subjectivity") -> Panel:
+def drift(task: TaskOrName = "subjectivity") -> Panel:
     """Classify & Count against the truth, as the training set and the batch change."""
     return training_panel("drift", _draw_drift, task, (100, 100, 0.5)).offer("prevalence")
 
 
-def training_mix(task: str | Task = "subjectivity") -> Panel:
+def training_mix(task: TaskOrName = "subjectivity") -> Panel:
     """More and more training negatives join the same positives. Both rates sink, and the count with them."""
     task = as_task(task)
     most_P, most_N = set_aside(task)
@@ -165,7 +172,7 @@ def training_mix(task: str | Task = "subjectivity") -> Panel:
         )
 
     negatives = controls.steps("Training N", min(100, most_N), sizes)
-    return live(draw, widths=(1, 1), N=negatives).named("training-mix").offer("N")
+    return course_panel("training-mix", draw, N=negatives)
 
 
 def _draw_roc(left: Axes, roc: Axes, right: Axes, scores: Scores, batch: Batch, threshold: float) -> str:
@@ -178,7 +185,7 @@ def _draw_roc(left: Axes, roc: Axes, right: Axes, scores: Scores, batch: Batch, 
     return _draw_drift(left, right, scores, batch, threshold)
 
 
-def threshold(task: str | Task = "subjectivity") -> Panel:
+def threshold(task: TaskOrName = "subjectivity") -> Panel:
     """Try to balance the two kinds of error by dragging the threshold (Forman, section 3.4)."""
     cut = controls.slider("Threshold", 0, -1.5, 1.5, 0.1, ".1f")
     panel = training_panel("threshold", _draw_roc, task, (100, 100, 0.2), (1.7, 1, 1), threshold=cut)

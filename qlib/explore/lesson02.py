@@ -6,11 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from qlib._checks.arrays import Array
-from qlib.data.corpora import Task
 from qlib.experiments.sampling import Batch, Scores
 from qlib.experiments.simulation import repeat_study
-from qlib.explore import Panel, Scale, controls, frame, label, live, marks
-from qlib.explore.common import first_classifier, training_panel
+from qlib.explore import Panel, Scale, controls, corner, frame, label, marks
+from qlib.explore.common import TaskOrName, course_panel, first_classifier, training_panel
 from qlib.explore.lesson01 import PREVALENCES, true_rates
 from qlib.explore.plots import counting as plots
 from qlib.explore.plots.methods import look
@@ -55,7 +54,7 @@ def _draw_correction(rates: Axes, lines: Axes, scores: Scores, batch: Batch) -> 
     if counted >= fit.prevalence:
         cc_name_at, ac_name_at = ac_name_at, cc_name_at
     plots.against_truth(lines)
-    lines.plot([truth, truth], [counted, fit.prevalence], color=INK, linewidth=1.3, linestyle=":")
+    marks.line(lines, [truth, truth], [counted, fit.prevalence], INK, 1.3, linestyle=":")
     plots.estimate_line(lines, "CC", PREVALENCES, expected, (truth, counted), cc_name_at)
     plots.estimate_line(lines, "AC", PREVALENCES, corrected, (truth, fit.prevalence), ac_name_at)
 
@@ -66,7 +65,7 @@ def _draw_correction(rates: Axes, lines: Axes, scores: Scores, batch: Batch) -> 
     return f"{said} Before clipping, (flagged − FPR) ÷ (TPR − FPR) is {working}."
 
 
-def correction(task: str | Task = "subjectivity") -> Panel:
+def correction(task: TaskOrName = "subjectivity") -> Panel:
     """Adjusted Count with live numbers, and the measured rates beside the batch's true ones."""
     return training_panel("correction", _draw_correction, task, (100, 100, 0.8), (2, 3)).offer("prevalence")
 
@@ -87,23 +86,23 @@ def _draw_wobble(left: Axes, right: Axes, tpr: float, fpr: float, labels: int, p
             f"{method} averages {estimates.mean():.0%}, with a standard deviation of "
             f"{100 * estimates.std():.1f} points."
         )
-    label(right, 0, 0, f"with {labels:,} labels per class", INK, "left bottom", relative=True)
+    corner(right, "left bottom", f"with {labels:,} labels per class")
     return f"Over {len(estimates):,} studies, {' '.join(sentences)}"
 
 
-def wobble(task: str | Task | None = None) -> Panel:
+def wobble(task: TaskOrName | None = None) -> Panel:
     """One study run 2,000 times: CC's bias beside AC's variance. It opens near the task's two rates."""
     rates = (0.8, 0.2) if task is None else _measured_rates(first_classifier(task))
     tpr, fpr = (round(20 * rate) / 20 for rate in rates)
-    panel = live(
+    panel = course_panel(
+        "wobble",
         _draw_wobble,
-        widths=(1, 1),
         tpr=controls.slider("True TPR", tpr, 0, 1, 0.05, ".2f"),
         fpr=controls.slider("True FPR", fpr, 0, 1, 0.05, ".2f"),
         labels=controls.steps("Labels per class", 200, (10, 20, 50, 100, 200, 500, 1000)),
         prevalence=controls.share("Test prevalence", 0.8),
     )
-    return panel.named("wobble").offer("tpr", fpr=(fpr, 0.45), labels=(20, 200), prevalence=(0.5, 0.8))
+    return panel.offer("tpr", fpr=(fpr, 0.45), labels=(20, 200), prevalence=(0.5, 0.8))
 
 
 def _as_percent(fraction: float) -> str:
@@ -134,9 +133,9 @@ def _draw_rare_class(tpr: float, wall: Axes, lines: Axes, prevalence: float, fpr
     now = RARE_SHARES.index(prevalence)
     plots.estimate_line(lines, "CC", RARE_SHARES, counted, (prevalence, counted[now]), "center bottom")
     colour, _ = look("AC")
-    lines.fill_between(RARE_SHARES, *ranges.clip(FLOOR), color=colour, alpha=0.2, linewidth=0)
+    marks.band(lines, RARE_SHARES, *ranges.clip(FLOOR), colour)
     marks.line(lines, [prevalence] * 2, ranges[:, now].clip(FLOOR), colour, 5, gid="AC")
-    label(lines, 1, 0, "shaded: AC's usual range", colour, "right bottom", relative=True)
+    corner(lines, "right bottom", "shaded: AC's usual range", colour)
     low, high = ranges[:, now]
     return (
         f"The truth is {_as_percent(prevalence)}, and CC says {counted[now]:.1%}. "
@@ -144,15 +143,15 @@ def _draw_rare_class(tpr: float, wall: Axes, lines: Axes, prevalence: float, fpr
     )
 
 
-def rare_class(task: str | Task | None = None) -> Panel:
+def rare_class(task: TaskOrName | None = None) -> Panel:
     """Down to one item in a thousand, for the task's classifier or else for a screening test."""
     tpr, measured_fpr = (0.9, 0.05) if task is None else _measured_rates(first_classifier(task))
     fpr = min(RARE_SHARES, key=lambda step: abs(step - measured_fpr))
-    panel = live(
+    panel = course_panel(
+        "rare-class",
         partial(_draw_rare_class, tpr),
-        widths=(1, 1),
         prevalence=controls.steps("Test prevalence", 0.2, RARE_SHARES, _as_percent),
         fpr=controls.steps("True FPR", fpr, RARE_SHARES, _as_percent),
         labels=controls.steps("Labels per class", 1000, (100, 1000, 10_000)),
     )
-    return panel.named("rare-class").offer("prevalence", fpr=(0.002, 0.02, fpr), labels=(1000, 10_000))
+    return panel.offer("prevalence", fpr=(0.002, 0.02, fpr), labels=(1000, 10_000))

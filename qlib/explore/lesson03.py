@@ -6,10 +6,9 @@ from traitlets import dlink
 
 from qlib import quantify
 from qlib._checks.arrays import Array, quietly
-from qlib.data.corpora import Task
 from qlib.experiments.sampling import Batch, Scores
-from qlib.explore import Panel, Scale, controls, frame, label, marks
-from qlib.explore.common import training_panel
+from qlib.explore import Panel, Scale, controls, corner, frame, label, marks
+from qlib.explore.common import TaskOrName, training_panel
 from qlib.explore.plots import counting as plots
 from qlib.explore.plots.methods import look
 from qlib.panels.style import GREEN, INK, NEGATIVE, POSITIVE, PURPLE, SMALL
@@ -40,8 +39,8 @@ def _draw_cdfs(ax: Axes, scores: Scores, batch: Array, share: float, name: str, 
         steps = np.interp(scores.positives, at, x), quantify.cdf(scores.positives, scores.positives)
         marks.dots(ax, *steps, POSITIVE, size=6, gid="steps")
     for text, ink in [(f"{len(scores.positives)} known positives", POSITIVE), (name, colour), ("batch", INK)]:
-        label(ax, 1, 0, text, ink, "right bottom", SMALL, relative=True)
-    label(ax, 0, 1, "negatives", NEGATIVE, "left top", SMALL, relative=True)
+        corner(ax, "right bottom", text, ink, SMALL)
+    corner(ax, "left top", "negatives", NEGATIVE, SMALL)
 
 
 def _fit(scores: Scores, batch: Batch, clip: bool, ks: bool = False) -> MixtureOfCDFs:
@@ -77,14 +76,14 @@ def _draw_guess(
     if not reveal:
         return f"{said} Make it as small as you can, then reveal."
     plots.pp_curve(pp, fit.mixture_cdf, fit.batch_cdf, GREEN, "MM")
-    label(pp, 0, 1, "— MM's", GREEN, "left top", relative=True)
+    corner(pp, "left top", "— MM's", GREEN)
     marks.line(search, fit.shares, fit.distances, GREEN, gid="every guess")
     marks.dots(search, fit.share, fit.distance, *look("MM"), 11, clip_on=False, gid="best")
     label(search, fit.share, fit.distance + scale.high / 6, "MM", GREEN, "center bottom")
     return f"{said} MM says {fit.prevalence:.1%}; the truth is {batch.prevalence:.1%}."
 
 
-def mixture(task: str | Task = "acq") -> Panel:
+def mixture(task: TaskOrName = "acq") -> Panel:
     """Fit the mixture by hand, then reveal MM's answer, and with it the slider of the true prevalence."""
     reveal = controls.switch("Reveal MM")
     own = {
@@ -118,9 +117,9 @@ def _draw_best_fit(cdfs: Axes, pp: Axes, answers: Axes, scores: Scores, batch: B
     plots.pp_plot(pp, fit.mixture_cdf, fit.batch_cdf)
     plots.pp_curve(pp, fit.negative_cdf, fit.batch_cdf, NEGATIVE, "none positive", 1)
     plots.pp_curve(pp, fit.positive_cdf, fit.batch_cdf, POSITIVE, "all positive", 1)
-    label(pp, 0, 1, "guess 100%", POSITIVE, "left top", SMALL, relative=True)
-    label(pp, 1, 0, "guess 0%", NEGATIVE, "right bottom", SMALL, relative=True)
-    label(pp, 1, 0, f"best: area {fit.distance:.3f}", GREEN, "right bottom", SMALL, relative=True)
+    corner(pp, "left top", "guess 100%", POSITIVE, SMALL)
+    corner(pp, "right bottom", "guess 0%", NEGATIVE, SMALL)
+    corner(pp, "right bottom", f"best: area {fit.distance:.3f}", GREEN, SMALL)
 
     samples = batch.scores, scores.positives, scores.negatives
     with quietly():  # the sentence says so if AC has no answer
@@ -135,7 +134,7 @@ def _draw_best_fit(cdfs: Axes, pp: Axes, answers: Axes, scores: Scores, batch: B
     )
 
 
-def mixture_fit(task: str | Task = "acq") -> Panel:
+def mixture_fit(task: TaskOrName = "acq") -> Panel:
     """MM's own best mixture follows the batch, with its P-P curve, and its estimate beside CC's and AC's."""
     clip = controls.switch("Range clipping", True)
     panel = training_panel("mixture-fit", _draw_best_fit, task, (50, 500, 0.6), WIDTHS, clip=clip)

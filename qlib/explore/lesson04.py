@@ -8,10 +8,11 @@ from matplotlib.axes import Axes
 from qlib._checks.arrays import Array
 from qlib.experiments.forman import PAPER, PREVALENCES, Results, stored_results
 from qlib.experiments.simulation import hand_count_error
-from qlib.explore import Panel, Scale, controls, frame, label, live, marks
+from qlib.explore import Panel, Scale, controls, corner, frame, marks
+from qlib.explore.common import course_panel, nearest
 from qlib.explore.plots.counting import mean_and_range
 from qlib.explore.plots.methods import name_ends
-from qlib.panels.style import GREEN, INK
+from qlib.panels.style import GREEN
 
 MEASURES = ("absolute error", "error", "estimate", "cross-entropy")
 # A log axis has no room for a perfect estimate, so its lowest tick stands for everything below it.
@@ -74,16 +75,16 @@ def forman_results(results: Results | None = None) -> Panel:
         bands = f" Bands span the {repeats} repeats." if repeats > 1 else ""
         return f"Mean {measure} at P = {P}, N = {N}: {', '.join(means)}.{bands}"
 
-    panel = live(
+    panel = course_panel(
+        "forman-results",
         draw,
-        widths=(1, 1),
         P=controls.steps("Training P", grid.Ps[len(grid.Ps) // 2], grid.Ps),
         N=controls.steps("Training N", grid.Ns[0], grid.Ns),
         task=controls.choice("Task", "all", ["all", *grid.tasks]),
         learner=controls.choice("Learner", next(iter(methods)), list(methods)),
         measure=controls.choice("Measure", "absolute error", MEASURES),
     )
-    return panel.named("forman-results").offer("P", N=tuple(grid.Ns), measure=("absolute error", "error"))
+    return panel.offer("P", N=tuple(grid.Ns), measure=("absolute error", "error"))
 
 
 def hand_labelling() -> Panel:
@@ -100,24 +101,26 @@ def hand_labelling() -> Panel:
         frame(ax, "Error of each batch's count (log scale)", x, y)
         each = labels // batches
         error = float(hand_count_error(np.array(each), prevalence))
-        ax.plot(budgets, hand_count_error(budgets // batches, prevalence), color=INK, linewidth=2, gid="hand")
+        marks.line(ax, budgets, hand_count_error(budgets // batches, prevalence))
         marks.dots(ax, labels, error, size=11, gid="hand now")
-        label(ax, 1, 1, "● counting a sample by hand", INK, "right top", relative=True)
+        corner(ax, "right top", "● counting a sample by hand")
 
-        nearest = np.argmin(abs(PREVALENCES - prevalence))
-        mm = [errors[nearest] for errors in mm_curves]
-        ax.plot(mm_labels, mm, color=GREEN, linewidth=2, marker="^", markersize=9, gid="MM")
-        label(ax, 1, 1, "▲ MM, trained once", GREEN, "right top", relative=True)
+        now = nearest(PREVALENCES, prevalence)
+        mm = [errors[now] for errors in mm_curves]
+        marks.line(ax, mm_labels, mm, GREEN, marker="^", markersize=9, gid="MM")
+        corner(ax, "right top", "▲ MM, trained once", GREEN)
         return (
             f"Labelling {each:,} a batch by hand is off by {100 * error:.1f} points on average. "
-            f"At {PREVALENCES[nearest]:.0%}, MM is off by "
+            f"At {PREVALENCES[now]:.0%}, MM is off by "
             f"{100 * mm[0]:.1f} with 110 labels (10 positive), and by {100 * mm[-1]:.1f} with 1,200."
         )
 
-    panel = live(
+    panel = course_panel(
+        "hand-labelling",
         draw,
+        widths=(1,),
         labels=controls.steps("Labels", 100, (100, 150, 250, 400, 600, 1000, 1200, 1500)),
         prevalence=controls.share("Test prevalence", 0.4, 0.04, 0.95),
         batches=controls.steps("Batches to count", 1, (1, 2, 4, 7, 12, 20, 30)),
     )
-    return panel.named("hand-labelling").offer("labels", prevalence=(0.4, 0.9), batches=(1, 4, 12))
+    return panel.offer("labels", prevalence=(0.4, 0.9), batches=(1, 4, 12))

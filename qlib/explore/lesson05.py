@@ -11,12 +11,11 @@ from qlib._checks.arrays import Array
 from qlib.calibrate.curves import platt_scaling
 from qlib.data.corpora import Task, synthetic_task
 from qlib.experiments.bennett import fit_naive_bayes, log_odds_after
-from qlib.explore import Panel, Reading, Scale, controls, frame, label, live, marks
-from qlib.explore.common import as_task, leave_for_text, task_choice
+from qlib.explore import Panel, Reading, Scale, controls, corner, frame, label, marks
+from qlib.explore.common import TaskOrName, as_task, course_panel, leave_for_text, task_choice
 from qlib.explore.plots import calibration as plots
 from qlib.explore.plots.posteriors import dots_for, posteriors
 from qlib.explore.plots.word_evidence import story_so_far, weighted_words
-from qlib.metrics import reliability
 from qlib.panels.style import GREEN, INK, NEGATIVE, PALE, POSITIVE
 
 LENGTHS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 40, 60, 80, 100)
@@ -60,8 +59,8 @@ def _round_range(name: str, values: Array) -> Scale:
 
 
 def _unsure_band(ax: Axes, length: float) -> None:
-    ax.fill_between([0, length], -SURE, SURE, color=GREEN, alpha=0.2, linewidth=0)
-    label(ax, 1, 0, "green band: 1% to 99%", GREEN, "right bottom", relative=True)
+    marks.band(ax, [0, length], -SURE, SURE, GREEN)
+    corner(ax, "right bottom", "green band: 1% to 99%", GREEN)
 
 
 def _stories(task: Task) -> dict[int, tuple[str, str]]:
@@ -76,7 +75,7 @@ def _stories(task: Task) -> dict[int, tuple[str, str]]:
     return {row: (kinds[row], texts[row]) for row in sorted(texts, key=kinds.__getitem__, reverse=True)}
 
 
-def read_a_story(task: str | Task = "earn") -> Panel:
+def read_a_story(task: TaskOrName = "earn") -> Panel:
     """A real document appears word by word, each with its weight, beside the running probability."""
     task = as_task(task)
     model = fit_naive_bayes(task)
@@ -93,11 +92,11 @@ def read_a_story(task: str | Task = "earn") -> Panel:
         leave_for_text(page)
         _unsure_band(ax, 1)
         places = np.linspace(0, 1, len(path))
-        ax.plot(places, path, color=PALE, linewidth=2)
-        ax.plot(places[: read + 1], path[: read + 1], color=INK, linewidth=3, gid="read")
+        marks.line(ax, places, path, PALE)
+        marks.line(ax, places[: read + 1], path[: read + 1], INK, 3, gid="read")
         colour = POSITIVE if path[read] > 0 else NEGATIVE
         marks.dots(ax, share, np.interp(share, places, path), colour, size=12)
-        label(ax, 0, 1, f"{task.name}: {_chance(path[read])}", colour, "left top", 17, relative=True)
+        corner(ax, "left top", f"{task.name}: {_chance(path[read])}", colour, 17)
         truth = "positive" if task.labels[story] else "negative"
         sentence = (
             f"After {read} of the {length} words that count, the log-odds are {path[read]:+.1f}, so the "
@@ -107,8 +106,10 @@ def read_a_story(task: str | Task = "earn") -> Panel:
 
     choices = [(f"{kind}: {text[:48]}", row) for row, (kind, text) in stories.items()]
     story = controls.choice("Story", OPENING_STORY if OPENING_STORY in stories else choices[0][1], choices)
-    panel = live(draw, widths=(1, 1), share=controls.share("Story read", 0.7, step=0.02), story=story)
-    return panel.named("read-a-story").drag_on(0, "share").offer("share")
+    panel = course_panel(
+        "read-a-story", draw, share=controls.share("Story read", 0.7, step=0.02), story=story
+    )
+    return panel.drag_on(0, "share")
 
 
 def _weights_in(task: Task, sentence: str) -> tuple[list[tuple[str, float]], list[str]]:
@@ -132,10 +133,10 @@ def _draw_weights(ax: Axes, topic: str, words: list[str], weights: Array) -> Non
         label(ax, 0, row, f"{word[:14]} {weight:+.1f}", INK, f"{side} center")
 
 
-def word_pushes(task: str | Task = "earn") -> Panel:
+def word_pushes(task: TaskOrName = "earn") -> Panel:
     """Type a sentence, and see what each word adds to the log-odds."""
 
-    def draw(bars: Axes, running: Axes, sentence: str, repeats: int, task: str | Task) -> str:
+    def draw(bars: Axes, running: Axes, sentence: str, repeats: int, task: TaskOrName) -> str:
         task = as_task(task)
         prior = fit_naive_bayes(task).prior
         rows, unknown = _weights_in(task, sentence)
@@ -160,8 +161,7 @@ def word_pushes(task: str | Task = "earn") -> Panel:
 
     typed = controls.text("Your sentence", "Net profit rose in the quarter despite weak oil exports")
     repeats = controls.slider("Times it is said", 1, 1, MOST_REPEATS)
-    panel = live(draw, widths=(1, 1), sentence=typed, repeats=repeats, task=task_choice(task))
-    return panel.named("word-pushes").offer("repeats")
+    return course_panel("word-pushes", draw, sentence=typed, repeats=repeats, task=task_choice(task))
 
 
 @lru_cache(maxsize=4)
@@ -180,11 +180,11 @@ def _paths(task: Task) -> tuple[Array, Array]:
     return evenly_chosen(labels), evenly_chosen(~labels)
 
 
-def saturation(task: str | Task = "earn") -> Panel:
+def saturation(task: TaskOrName = "earn") -> Panel:
     """Read more and more of each story: the log-odds fan out, and the posteriors pile up."""
     lengths = np.array((0, *LENGTHS))[:, None]
 
-    def draw(fan: Axes, pile: Axes, words: int, task: str | Task) -> str:
+    def draw(fan: Axes, pile: Axes, words: int, task: TaskOrName) -> str:
         positives, negatives = _paths(as_task(task))
         y = _round_range("log-odds", np.hstack([positives, negatives]))
         frame(fan, "Each line is a document", Scale("words read", 0, 102), y)
@@ -193,15 +193,16 @@ def saturation(task: str | Task = "earn") -> Panel:
         for grown, colour, name in [(positives, POSITIVE, "positives"), (negatives, NEGATIVE, "negatives")]:
             marks.segments(fan, lengths[now:], grown[now:], colour, 1.5, alpha=0.3)
             marks.segments(fan, lengths[: now + 1], grown[: now + 1], colour, 2.2, gid=name)
-        fan.plot([words, words], [0.85 * y.low, y.high], color=INK, linewidth=1.3, linestyle="--")
-        label(fan, 1, 1, "positives", POSITIVE, "right top", relative=True)
+        marks.line(fan, [words, words], [0.85 * y.low, y.high], INK, 1.3, linestyle="--")
+        corner(fan, "right top", "positives", POSITIVE)
         label(fan, 0, 0.12, "negatives", NEGATIVE, "left bottom", relative=True)
         odds = log_odds_after(as_task(task), words)
         posteriors(pile, dots_for(odds.test), naive_bayes.posterior(odds.test), odds.test_labels)
         return f"After at most {n_words(words)}, {_how_sure(odds.test, odds.test_labels)}"
 
-    panel = live(draw, widths=(1, 1), words=controls.steps("Words read", 30, LENGTHS), task=task_choice(task))
-    return panel.named("saturation").offer("words")
+    return course_panel(
+        "saturation", draw, words=controls.steps("Words read", 30, LENGTHS), task=task_choice(task)
+    )
 
 
 def repeated_words() -> Panel:
@@ -213,9 +214,9 @@ def repeated_words() -> Panel:
         prior = fit_naive_bayes(task).prior
         scores = prior + repeats * (odds.test - prior)
         labels = odds.test_labels
-        posteriors(pile, dots_for(labels), naive_bayes.posterior(scores), labels)
-        bins = reliability(naive_bayes.posterior(scores), labels)
-        plots.reliability_diagram(diagram, "Do they come true?", bins, "raw")
+        stated = naive_bayes.posterior(scores)
+        posteriors(pile, dots_for(labels), stated, labels)
+        plots.reliability_diagram(diagram, "Do they come true?", stated, labels, "raw")
         said = f"Here {_how_sure(scores, labels)}"
         if np.sum((scores > 0) != labels) < 100:  # too few mistakes to fit a slope to
             return said
@@ -223,5 +224,5 @@ def repeated_words() -> Panel:
 
     words = controls.slider("Independent words", 5, 1, 40)
     repeats = controls.slider("Times each is said", 1, 1, 10)
-    panel = live(draw, widths=(1, 1), words=words, repeats=repeats)
-    return panel.named("repeated-words").offer("repeats", words=(5, 15, 40))
+    panel = course_panel("repeated-words", draw, words=words, repeats=repeats)
+    return panel.offer("repeats", words=(5, 15, 40))

@@ -14,15 +14,15 @@ from qlib.calibrate.curves import Sigmoid, platt_scaling
 from qlib.data.corpora import Task, reuters_topics
 from qlib.data.own import NumberTask
 from qlib.experiments.bennett import LogOdds, log_odds, log_odds_after, topic_table
-from qlib.explore import Panel, Scale, controls, frame, label, live, marks
-from qlib.explore.common import as_task, task_choice
+from qlib.explore import Panel, Scale, controls, corner, frame, label, marks
+from qlib.explore.common import TaskOrName, as_task, course_panel, task_choice
 from qlib.explore.lesson05 import LENGTHS, n_words
 from qlib.explore.plots import calibration as plots
 from qlib.explore.plots import posteriors
 from qlib.explore.plots.methods import look
-from qlib.metrics import log_loss, mse, reliability
+from qlib.metrics import log_loss, mse
 from qlib.naive_bayes import posterior
-from qlib.panels.style import GREEN, GREY, INK, RED
+from qlib.panels.style import GREEN, INK, RED
 
 ROW = 0.88  # of each forecaster's half of a plot; the rest is for names
 SCORES = {"MSE": mse, "log loss": log_loss}
@@ -37,37 +37,37 @@ def best_fit(task: Task) -> tuple[Sigmoid, float]:
     return fit, log_loss(fit(odds.train), odds.train_labels)
 
 
-def sigmoid_by_hand(task: str | Task = "earn") -> Panel:
+def sigmoid_by_hand(task: TaskOrName = "earn") -> Panel:
     """Set equation 8's A and B yourself, then reveal the maximum-likelihood fit."""
 
-    def draw(curves: Axes, diagram: Axes, A: float, B: float, task: str | Task, reveal: bool) -> str:
+    def draw(curves: Axes, diagram: Axes, A: float, B: float, task: TaskOrName, reveal: bool) -> str:
         odds = log_odds(as_task(task))
         yours = Sigmoid(A, B)
         x = plots.observed_posterior(curves, "The training documents", odds.train, odds.train_labels)
-        curves.plot(x, yours(x), color=GREEN, linewidth=3, gid="yours")
+        marks.line(curves, x, yours(x), GREEN, 3, gid="yours")
         label(curves, 0, 0.9, "your sigmoid", GREEN, "left top", relative=True)
         p = yours(odds.train)
-        plots.reliability_diagram(diagram, "Your probabilities", reliability(p, odds.train_labels), "sigmoid")
+        plots.reliability_diagram(diagram, "Your probabilities", p, odds.train_labels, "sigmoid")
         said = f"On the training documents, your log loss is {log_loss(p, odds.train_labels):.3f}."
         if not reveal:
             return f"{said} Make it as small as you can, then reveal."
         fit, loss = best_fit(as_task(task))
-        curves.plot(x, fit(x), color=INK, linewidth=2, linestyle="--", gid="fit")
+        marks.line(curves, x, fit(x), linestyle="--", gid="fit")
         label(curves, 0, 0.9, "the fit", INK, "left top", relative=True)
         return f"{said} The fit, A = {fit.A:.3f} and B = {fit.B:.2f}, reaches {loss:.3f}."
 
-    panel = live(
+    panel = course_panel(
+        "sigmoid-by-hand",
         draw,
-        widths=(1, 1),
         A=controls.steps("A (slope)", -1, SLOPES),
         B=controls.slider("B (shift)", 0, -4, 8, 0.25, ".2f"),
         task=task_choice(task),
         reveal=controls.switch("Reveal the fit"),
     )
-    return panel.named("sigmoid-by-hand").offer("A", B=(0, 1, 2), reveal=(False, True))
+    return panel.offer("A", B=(0, 1, 2), reveal=(False, True))
 
 
-def length_control(task: str | Task, label: str, sizes: Sequence[int]) -> Any:
+def length_control(task: TaskOrName, label: str, sizes: Sequence[int]) -> Any:
     """A slider over numbers of words that ends at "all". A task without words has only that end."""
     if isinstance(task, NumberTask):
         return controls.choice(label, "all", ["all"])
@@ -85,8 +85,8 @@ def reliability_before_and_after(left: Axes, right: Axes, odds: LogOdds, title: 
     """The test documents' reliability diagram without the sigmoid, and with it."""
     fit = platt_scaling(odds.train, odds.train_labels)
     raw, repaired, y = posterior(odds.test), fit(odds.test), odds.test_labels
-    plots.reliability_diagram(left, title, reliability(raw, y), "raw")
-    plots.reliability_diagram(right, "After the sigmoid", reliability(repaired, y), "sigmoid")
+    plots.reliability_diagram(left, title, raw, y, "raw")
+    plots.reliability_diagram(right, "After the sigmoid", repaired, y, "sigmoid")
     before, after = (SCORES[score](p, y) for p in (raw, repaired))
     return (
         f"A = {fit.A:.2f} and B = {fit.B:.2f} take the {score} from {before:.4f} to {after:.4f}. "
@@ -98,16 +98,16 @@ def _after_reading(task: Task, words: int | str) -> LogOdds:
     return log_odds(task) if isinstance(words, str) else log_odds_after(task, words)
 
 
-def calibration(task: str | Task = "earn") -> Panel:
+def calibration(task: TaskOrName = "earn") -> Panel:
     """Reliability diagrams before and after the sigmoid, which is refitted at each document length."""
 
-    def draw(left: Axes, right: Axes, words: int | str, task: str | Task) -> str:
+    def draw(left: Axes, right: Axes, words: int | str, task: TaskOrName) -> str:
         read = "On whole documents" if words == "all" else f"Refitted for {n_words(words)}"
         odds = _after_reading(as_task(task), words)
         return f"{read}, {reliability_before_and_after(left, right, odds, 'Naive Bayes', 'log loss')}"
 
     words = length_control(task, "Words read", LENGTHS)
-    return live(draw, widths=(1, 1), words=words, task=task_choice(task)).named("calibration").offer("words")
+    return course_panel("calibration", draw, words=words, task=task_choice(task)).offer("words")
 
 
 def _how_sure_and_how_right(probabilities: Array, labels: Array) -> tuple[float, float]:
@@ -123,7 +123,7 @@ def _height_in_row(share: ArrayLike) -> Array:
 def _draw_says_and_is(ax: Axes, row: int, says: Array, right: Array, now: int, colour: str) -> None:
     lengths = np.arange(len(says))
     high, low = row + _height_in_row(says), row + _height_in_row(right)
-    ax.fill_between(lengths, high, low, color=colour, alpha=0.15, linewidth=0)
+    marks.band(ax, lengths, high, low, colour, 0.15)
     marks.rule(ax, y=row, dashes="-")
     for heights, shares, name, ink, marker in [
         (high, says, "says", colour, "o"),
@@ -135,7 +135,7 @@ def _draw_says_and_is(ax: Axes, row: int, says: Array, right: Array, now: int, c
     label(ax, len(says), row, "too sure" if says[now] > right[now] else "too shy", colour, "right bottom")
 
 
-def before_and_after(task: str | Task = "earn") -> Panel:
+def before_and_after(task: TaskOrName = "earn") -> Panel:
     """The same documents under naive Bayes and under one fixed sigmoid, as more of each is read."""
     task = as_task(task)
     slider = length_control(task, "Words read", LENGTHS)
@@ -169,13 +169,13 @@ def before_and_after(task: str | Task = "earn") -> Panel:
             mistakes = np.sum((p[sure] > 0.5) != labels[sure])
             sentences.append(f"99% sure of {sure.sum():,}, and wrong about {mistakes} of those")
         posteriors.key(dots)
-        label(dots, 0.5, 0, "✖ sure and wrong", RED, "center bottom", relative=True)
+        corner(dots, "center bottom", "✖ sure and wrong", RED)
         return (
             f"Reading {read}, among all {len(labels):,}: naive Bayes is {sentences[0]}. "
             f"The sigmoid is {sentences[1]}."
         )
 
-    return live(draw, widths=(3, 2), words=slider).named("before-and-after").offer("words")
+    return course_panel("before-and-after", draw, widths=(3, 2), words=slider).offer("words")
 
 
 def topics() -> Panel:
@@ -193,11 +193,11 @@ def topics() -> Panel:
     def scatter(ax: Axes, title: str, y: Scale, values: Array, no_change: float, topic: str) -> None:
         chosen = names.index(topic)
         frame(ax, title, x, y)
-        marks.rule(ax, y=no_change, colour=GREY)
+        marks.rule(ax, y=no_change)
         marks.dots(ax, raw.training_positives, values, *look("sigmoid"), size=6, alpha=0.7, gid="topics")
         ring = {"markerfacecolor": "none", "markeredgewidth": 2, "gid": "chosen"}
         marks.dots(ax, raw.training_positives[chosen], values[chosen], INK, "o", 15, **ring)
-        label(ax, 1, 0, f"○ {topic}", INK, "right bottom", relative=True)
+        corner(ax, "right bottom", f"○ {topic}")
 
     def draw(left: Axes, right: Axes, topic: str) -> str:
         scatter(left, "MSE: below the line is better", ratio_scale, ratios, 1, topic)
@@ -211,5 +211,5 @@ def topics() -> Panel:
             f"stories flagged {raw.flagged[i]} to {new.flagged[i]}."
         )
 
-    panel = live(draw, widths=(1, 1), topic=task_choice("corn", sorted(names), "Topic"))
-    return panel.named("topics").offer(None, topic=("corn", "earn", "acq", "cocoa", "rye"))
+    panel = course_panel("topics", draw, topic=task_choice("corn", sorted(names), "Topic"))
+    return panel.offer(None, topic=("corn", "earn", "acq", "cocoa", "rye"))

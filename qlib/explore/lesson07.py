@@ -10,12 +10,12 @@ from qlib.calibrate.curves import Calibrator
 from qlib.data.corpora import Task
 from qlib.experiments import bennett
 from qlib.experiments.busy import slow
-from qlib.explore import Panel, Scale, controls, frame, label, live, marks
-from qlib.explore.common import as_task, task_choice
+from qlib.explore import Panel, Scale, controls, corner, frame, label, marks
+from qlib.explore.common import TaskOrName, as_task, course_panel, task_choice
 from qlib.explore.lesson06 import length_control
 from qlib.explore.plots import calibration as plots
 from qlib.explore.plots.methods import look
-from qlib.metrics import f1, log_loss, mse, reliability
+from qlib.metrics import f1, log_loss, mse
 from qlib.naive_bayes import posterior
 from qlib.panels.style import GREY, INK, POSITIVE, RED, SMALL
 
@@ -38,8 +38,8 @@ def _stated_and_real(ax: Axes, rare: bennett.RareTopics, doubtful: Array, method
     for place in places:
         label(ax, place - 0.04, stated[place], f"{stated[place]:.0%}", colour, "right center")
         label(ax, place + 0.04, real[place], f"{real[place]:.0%}", POSITIVE, "left center")
-    label(ax, 0, 1, "circles: share really positive", POSITIVE, "left top", relative=True)
-    label(ax, 0, 0, "squares: mean stated probability", colour, "left bottom", relative=True)
+    corner(ax, "left top", "circles: share really positive", POSITIVE)
+    corner(ax, "left bottom", "squares: mean stated probability", colour)
 
 
 def rare_topics() -> Panel:
@@ -47,8 +47,9 @@ def rare_topics() -> Panel:
 
     def draw(left: Axes, right: Axes, method: str, shuffled: bool) -> str:
         rare = bennett.rare_topics(method, 0 if shuffled else None, None)
-        bins = reliability(rare.stated.ravel(), rare.labels.ravel())
-        plots.reliability_diagram(left, f"{len(rare.names)} rare topics together", bins, method)
+        plots.reliability_diagram(
+            left, f"{len(rare.names)} rare topics together", rare.stated.ravel(), rare.labels.ravel(), method
+        )
         doubtful = (rare.stated >= 0.1) & (rare.stated < 0.5)
         _stated_and_real(right, rare, doubtful, method)
         macro_f1 = np.mean(list(map(f1, rare.stated > 0.5, rare.labels)))
@@ -60,8 +61,8 @@ def rare_topics() -> Panel:
         )
 
     method = controls.choice("Calibrator", "sigmoid", CURES)
-    panel = live(draw, widths=(1, 1), method=method, shuffled=controls.switch("Shuffle the dates"))
-    return panel.named("rare-topics").offer(None, method=CURES, shuffled=(False, True))
+    panel = course_panel("rare-topics", draw, method=method, shuffled=controls.switch("Shuffle the dates"))
+    return panel.offer(None, method=CURES, shuffled=(False, True))
 
 
 @slow(keep=16)
@@ -81,23 +82,23 @@ def _chosen_curve(ax: Axes, odds: bennett.LogOdds, curves: dict[str, Calibrator]
     for name in dict.fromkeys(["raw", "sigmoid", chosen if chosen in curves else "raw"]):
         colour, _ = look(name)
         width, dashes = (4, "-") if name == chosen else (2, "--")
-        ax.plot(x, curves[name](x), color=colour, linewidth=width, linestyle=dashes, gid=name)
-        label(ax, 0, 1, f"▶ {name}" if name == chosen else name, colour, "left top", SMALL, relative=True)
+        marks.line(ax, x, curves[name](x), colour, width, linestyle=dashes, gid=name)
+        corner(ax, "left top", f"▶ {name}" if name == chosen else name, colour, SMALL)
     if chosen not in curves:
         label(ax, 1, 0.15, f"▶ {chosen}: no one curve", look(chosen)[0], "right bottom", SMALL, relative=True)
 
 
-def calibrators(task: str | Task = "earn") -> Panel:
+def calibrators(task: TaskOrName = "earn") -> Panel:
     """Any calibrator's curve on one topic, and its reliability on the test documents."""
 
-    def draw(left: Axes, right: Axes, method: str, task: str | Task, words: int | str) -> str:
+    def draw(left: Axes, right: Axes, method: str, task: TaskOrName, words: int | str) -> str:
         kept = None if isinstance(words, str) else words
         odds = bennett.log_odds(as_task(task), kept)
         curves, tested = _every_calibrator(as_task(task), kept)
         _chosen_curve(left, odds, curves, method)
         p = tested[method]
         y = odds.test_labels
-        plots.reliability_diagram(right, "On the test documents", reliability(p, y), method)
+        plots.reliability_diagram(right, "On the test documents", p, y, method)
         best = min(tested, key=lambda name: mse(tested[name], y))
         return (
             f"Training positives: {odds.train_labels.sum():,}. Here {method} has MSE {mse(p, y):.4f}, "
@@ -108,8 +109,8 @@ def calibrators(task: str | Task = "earn") -> Panel:
 
     method = controls.choice("Calibrator", "sigmoid", bennett.TREATMENTS)
     words = length_control(task, "Vocabulary", (10, 30, 100, 300, 1000, 3000))
-    panel = live(draw, widths=(1, 1), method=method, task=task_choice(task), words=words)
-    return panel.named("calibrators").offer("words", method=bennett.TREATMENTS)
+    panel = course_panel("calibrators", draw, method=method, task=task_choice(task), words=words)
+    return panel.offer("words", method=bennett.TREATMENTS)
 
 
 @slow(keep=8)
@@ -143,7 +144,7 @@ def costs() -> Panel:
         colour, marker = look(method)
         thresholds = np.union1d(THRESHOLDS, [from_costs, 0.5])  # either mark may be the lowest point
         curve = _cost(stated, thresholds, miss) / flagging_nothing
-        ax.plot(thresholds, np.where(curve <= top, curve, np.nan), color=colour, linewidth=3, gid="cost")
+        marks.line(ax, thresholds, np.where(curve <= top, curve, np.nan), colour, 3, gid="cost")
         marks.rule(ax, from_costs, colour=INK)
         marked = np.array([at_rule, at_half]) / flagging_nothing
         marks.dots(ax, [from_costs, 0.5], marked, colour, marker, 12, gid="marked")
@@ -159,11 +160,13 @@ def costs() -> Panel:
             f"{at_half:,}. Raw naive Bayes at 50% costs {raw:,}, and flagging nothing {flagging_nothing:,}."
         )
 
-    panel = live(
+    panel = course_panel(
+        "costs",
         draw,
+        widths=(1,),
         miss=controls.steps("A miss costs", 9, (1, 2, 3, 4, 6, 9, 14, 19, 29, 49)),
         method=controls.choice("Calibrator", "sigmoid", CURES),
         words=controls.choice("Vocabulary", "all", [("all words", "all"), ("the 10 best words", 10)]),
         shuffled=controls.switch("Shuffle the dates"),
     )
-    return panel.named("costs").offer("miss", method=CURES, words=("all", 10))
+    return panel.offer("miss", method=CURES, words=("all", 10))

@@ -7,14 +7,14 @@ from qlib._checks.arrays import Array, quietly
 from qlib.data.corpora import Task
 from qlib.experiments.bennett import log_odds
 from qlib.experiments.busy import slow
-from qlib.explore import Panel, Reading, Scale, controls, frame, label, live, marks
-from qlib.explore.common import as_task, excerpt, task_choice
+from qlib.explore import Panel, Reading, Scale, controls, frame, label, marks
+from qlib.explore.common import TaskOrName, as_task, course_panel, excerpt, nearest, task_choice
 from qlib.explore.lesson06 import best_fit
 from qlib.explore.plots.calibration import reliability_diagram
 from qlib.explore.plots.counting import against_truth, estimate_line
 from qlib.explore.plots.methods import key, look
 from qlib.explore.plots.posteriors import posteriors
-from qlib.metrics import log_loss, reliability
+from qlib.metrics import log_loss
 from qlib.naive_bayes import posterior
 from qlib.panels.style import GREY, INK
 from qlib.quantify import METHODS, expectation_maximization, shift_prior
@@ -34,15 +34,15 @@ def _estimates(task: Task, method: str) -> Array:
         return np.array([METHODS[method](odds.batch(p).scores, *training).prevalence for p in PREVALENCES])
 
 
-def prior_shift(task: str | Task = "subjectivity") -> Panel:
+def prior_shift(task: TaskOrName = "subjectivity") -> Panel:
     """A calibrated classifier bends as the prevalence moves. PCC fails; PACC and EM repair it."""
 
     def draw(
-        diagram: Axes, lines: Axes, prevalence: float, task: str | Task, repairs: bool, feed_back: bool
+        diagram: Axes, lines: Axes, prevalence: float, task: TaskOrName, repairs: bool, feed_back: bool
     ) -> str:
         task = as_task(task)
         odds, (sigmoid, _) = log_odds(task), best_fit(task)
-        now = np.argmin(abs(PREVALENCES - prevalence))
+        now = nearest(PREVALENCES, prevalence)
         batch = odds.batch(PREVALENCES[now])
         methods = ("PCC", "PACC", "EM") if repairs or feed_back else ("PCC",)
         estimates = {method: _estimates(task, method) for method in methods}
@@ -57,7 +57,7 @@ def prior_shift(task: str | Task = "subjectivity") -> Panel:
         if feed_back:
             p = shift_prior(p, old, estimates["EM"][now])
             title, name = "Corrected to EM's estimate", "EM"
-        reliability_diagram(diagram, title, reliability(p, batch.labels, bins=5), name)
+        reliability_diagram(diagram, title, p, batch.labels, name, bins=5)
         answers = ", ".join(f"{method} says {found[now]:.0%}" for method, found in estimates.items())
         doubtful = abs(p - 0.5) < 0.1
         return (
@@ -66,16 +66,16 @@ def prior_shift(task: str | Task = "subjectivity") -> Panel:
             f"Log loss is {log_loss(p, batch.labels):.3f}."
         )
 
-    panel = live(
+    panel = course_panel(
+        "prior-shift",
         draw,
-        widths=(1, 1),
         prevalence=controls.share("Test prevalence", 0.5, step=0.02),
         task=task_choice(task, TASKS),
         repairs=controls.switch("Show PACC and EM"),
         feed_back=controls.switch("Correct to EM's estimate"),
     )
     panel.offer("prevalence", repairs=(False, True), feed_back=(False, True))
-    return panel.named("prior-shift").drag_on(1, "prevalence")
+    return panel.drag_on(1, "prevalence")
 
 
 def _draw_guesses(ax: Axes, guesses: Array, truth: float, colour: str) -> None:
@@ -84,7 +84,7 @@ def _draw_guesses(ax: Axes, guesses: Array, truth: float, colour: str) -> None:
         "step", -0.1, places[-1] + 0.1, ticks={places[step]: str(step) for step in (0, 1, 2, 3, 5, 10, 20)}
     )
     frame(ax, "The guesses so far", steps, Scale.percent("guess"))
-    marks.rule(ax, y=truth, colour=INK).set_gid("truth")
+    marks.rule(ax, y=truth, colour=INK, gid="truth")
     label(ax, steps.low, truth, "truth", INK, "left bottom")
     now = len(guesses) - 2
     marks.line(ax, places[now : now + 2], guesses[now:], GREY, linestyle=":")
@@ -112,10 +112,10 @@ def _three_documents(texts: Array, labels: Array, stated: Array, corrected: Arra
     return "<br>".join(lines)
 
 
-def em_steps(task: str | Task = "subjectivity") -> Panel:
+def em_steps(task: TaskOrName = "subjectivity") -> Panel:
     """EM one iteration at a time, on calibrated or on raw probabilities."""
 
-    def draw(pile: Axes, path: Axes, step: int, prevalence: float, task: str | Task, raw: bool) -> Reading:
+    def draw(pile: Axes, path: Axes, step: int, prevalence: float, task: TaskOrName, raw: bool) -> Reading:
         task = as_task(task)
         odds, (sigmoid, _) = log_odds(task), best_fit(task)
         batch, old = odds.batch(prevalence), odds.train_labels.mean()
@@ -136,12 +136,12 @@ def em_steps(task: str | Task = "subjectivity") -> Panel:
         texts = task.texts[~task.train][odds.batch_rows(prevalence)]
         return Reading(sentence, _three_documents(texts, batch.labels, stated, corrected))
 
-    panel = live(
+    panel = course_panel(
+        "em-steps",
         draw,
-        widths=(1, 1),
         step=controls.slider("Step", 0, 0, MOST_STEPS),
         prevalence=controls.share("Test prevalence", 0.9, step=0.02),
         task=task_choice(task, TASKS),
         raw=controls.switch("Raw naive Bayes"),
     )
-    return panel.named("em-steps").offer("step", prevalence=(0.1, 0.9), raw=(False, True))
+    return panel.offer("step", prevalence=(0.1, 0.9), raw=(False, True))

@@ -10,8 +10,8 @@ from qlib.experiments.busy import slow
 from qlib.experiments.sampling import Scores, set_aside, split, train
 from qlib.experiments.shift import LOOK_ALIKES, changed_batch, with_look_alikes
 from qlib.experiments.simulation import redraw_counts
-from qlib.explore import Panel, Reading, Scale, controls, frame, label, live, marks
-from qlib.explore.common import as_task, excerpt, task_choice
+from qlib.explore import Panel, Reading, Scale, controls, corner, frame, label, marks
+from qlib.explore.common import TaskOrName, as_task, course_panel, excerpt, nearest, task_choice
 from qlib.explore.plots.counting import pp_plot, truth_line
 from qlib.explore.plots.methods import look
 from qlib.panels.style import GREEN, GREY, INK, POSITIVE, RED
@@ -62,7 +62,7 @@ def many_intervals() -> Panel:
         for name, shown, colour, marker in [("holds", held, COLOUR, "o"), ("misses", ~held, RED, "X")]:
             marks.segments(ax, studies[shown], [low[shown], high[shown]], colour, 3, gid=name)
             marks.dots(ax, studies[shown], estimates[shown], colour, marker, 8)
-        label(ax, 1, 0, "✖ misses the truth", RED, "right bottom", relative=True)
+        corner(ax, "right bottom", "✖ misses the truth", RED)
         truth_line(ax, TRUTH)
         return (
             f"{held.sum()} of these {STUDIES} intervals hold the true {TRUTH:.0%}. "
@@ -71,8 +71,10 @@ def many_intervals() -> Panel:
 
     level = controls.steps("Confidence level", 0.95, (0.5, 0.8, 0.9, 0.95, 0.99), "{:.0%}".format)
     P = controls.steps("Opinions labelled", 20, (10, 20, 50, 200))
-    panel = live(draw, level=level, P=P, sample=controls.Counter("New sample"))
-    return panel.named("many-intervals").offer("level", P=(10, 20, 50, 200))
+    panel = course_panel(
+        "many-intervals", draw, widths=(1,), level=level, P=P, sample=controls.Counter("New sample")
+    )
+    return panel.offer("level", P=(10, 20, 50, 200))
 
 
 @slow(keep=1)
@@ -99,7 +101,7 @@ def _draw_cards(ax: Axes, times_drawn: Array) -> None:
     marks.dots(ax, np.repeat(places, times_drawn), heights, POSITIVE, "s", 11, gid="drawn")
     left_out = places[times_drawn == 0]
     marks.dots(ax, left_out, np.zeros(len(left_out)), GREY, "x", 9, markeredgewidth=2, gid="left out")
-    label(ax, 0, 1, "× left out", GREY, "left top", relative=True)
+    corner(ax, "left top", "× left out", GREY)
 
 
 def _draw_pile(ax: Axes, estimates: Array) -> None:
@@ -110,7 +112,7 @@ def _draw_pile(ax: Axes, estimates: Array) -> None:
     marks.dots(ax, estimates[-1], 2, INK, "v", 10, gid="latest")
     label(ax, estimates[-1], 3, "this one", INK, "center bottom")
     middle = np.quantile(estimates, [0.025, 0.975])
-    ax.plot(middle, [42, 42], color=COLOUR, linewidth=4, marker="|", markersize=12, gid="middle")
+    marks.line(ax, middle, [42, 42], COLOUR, 4, marker="|", markersize=12, gid="middle")
     label(ax, middle.mean(), 43, "the middle 95%", COLOUR, "center bottom")
 
 
@@ -139,7 +141,7 @@ def bootstrap() -> Panel:
         return Reading(sentence, passage)
 
     resamples = controls.slider("Resamples", 100, 1, MOST_RESAMPLES)
-    return live(draw, widths=(1, 1), redraws=resamples).named("bootstrap").offer("redraws")
+    return course_panel("bootstrap", draw, redraws=resamples)
 
 
 def _batch_sizes(task: Task) -> tuple[int, ...]:
@@ -150,7 +152,7 @@ def _batch_sizes(task: Task) -> tuple[int, ...]:
     return tuple(sorted(halved - {0}))
 
 
-def error_bars(task: str | Task = "subjectivity") -> Panel:
+def error_bars(task: TaskOrName = "subjectivity") -> Panel:
     """Adjusted Count's 95% interval, as the batch and the labels grow. The classifier stays the same."""
     sizes = _batch_sizes(as_task(task))
     most_P = min(set_aside(as_task(task)))
@@ -158,7 +160,7 @@ def error_bars(task: str | Task = "subjectivity") -> Panel:
     ticks = sizes[::2] if len(sizes) > 4 else sizes
     across = Scale("documents in the batch", 0.7 * sizes[0], 2.5 * sizes[-1], "{x:,.0f}", ticks, log=True)
 
-    def draw(left: Axes, right: Axes, size: int, P: int, task: str | Task, sample: int) -> str:
+    def draw(left: Axes, right: Axes, size: int, P: int, task: TaskOrName, sample: int) -> str:
         scores, shown = _trained(as_task(task), sample), sizes[: sizes.index(size) + 1]
         labelled = scores.positives[:P], scores.negatives
         estimate, low, high = np.transpose(
@@ -169,22 +171,22 @@ def error_bars(task: str | Task = "subjectivity") -> Panel:
         marks.segments(left, shown, [low, high], COLOUR, 4, gid="intervals")
         marks.dots(left, shown, estimate, COLOUR, size=11, gid="estimates")
         frame(right, "Width of the interval", across, Scale("points", 0, 102))
-        right.plot(shown, 100 * (high - low), color=COLOUR, linewidth=2.5, marker="o", gid="widths")
+        marks.line(right, shown, 100 * (high - low), COLOUR, 2.5, marker="o", gid="widths")
         label(right, size, 100 * (high - low)[-1], f"{100 * (high - low)[-1]:.0f}", COLOUR, "left bottom")
         return (
             f"From {P} labelled positives and a batch of {size:,}: {estimate[-1]:.0%}, "
             f"with an interval from {low[-1]:.0%} to {high[-1]:.0%}. The truth is {TRUTH:.0%}."
         )
 
-    panel = live(
+    panel = course_panel(
+        "error-bars",
         draw,
-        widths=(1, 1),
         size=controls.steps("Batch size", sizes[(len(sizes) - 1) // 2], sizes),
         P=controls.steps("Positives labelled", min(20, most_P), Ps),
         task=task_choice(task, TASKS),
         sample=controls.Counter("New sample"),
     )
-    return panel.named("error-bars").offer("size", P=Ps)
+    return panel.offer("size", P=Ps)
 
 
 @slow(keep=64)
@@ -200,9 +202,9 @@ def _draw_drifting_interval(ax: Axes, rows: Array, now: int, truth: float) -> No
     shares = LOOK_ALIKE_SHARES
     estimate, low, high = rows.T
     frame(ax, "Estimate and interval", Scale.percent("look-alikes"), Scale.percent("prevalence"))
-    ax.fill_between(shares, low, high, color=COLOUR, alpha=0.2, linewidth=0)
-    ax.plot(shares, estimate, color=COLOUR, linewidth=2, gid="estimates")
-    ax.plot([shares[now]] * 2, [low[now], high[now]], color=COLOUR, linewidth=4, gid="interval")
+    marks.band(ax, shares, low, high, COLOUR)
+    marks.line(ax, shares, estimate, COLOUR, gid="estimates")
+    marks.line(ax, [shares[now]] * 2, [low[now], high[now]], COLOUR, 4, gid="interval")
     marks.dots(ax, shares[now], estimate[now], COLOUR)
     truth_line(ax, truth, "right top")
 
@@ -219,7 +221,7 @@ def changed_negatives() -> Panel:
     """Swap the negatives for look-alikes: the interval leaves the truth, and the fit may fail its test."""
 
     def draw(drift: Axes, pp: Axes, test: Axes, topic: str, changed: float, prevalence: float) -> Reading:
-        now = int(np.argmin(abs(LOOK_ALIKE_SHARES - changed)))
+        now = nearest(LOOK_ALIKE_SHARES, changed)
         scores, batch = changed_batch(topic, prevalence, LOOK_ALIKE_SHARES[now])
         rows = _intervals_by_change(topic, prevalence)
         fit = check_fit(batch.scores, scores.positives, scores.negatives)
@@ -230,7 +232,7 @@ def changed_negatives() -> Panel:
             test, "The test", Scale("", -1, 1, ticks=()), Scale("leftover PP-Area", 0, 0.16, ticks=(0, 0.1))
         )
         marks.bars(test, [-0.8, -0.2], [fit.leftover], RED if fit.rings else GREEN, gid="leftover")
-        marks.rule(test, y=fit.limit, colour=INK).set_gid("limit")
+        marks.rule(test, y=fit.limit, colour=INK, gid="limit")
         label(test, 1, fit.limit, "chance", INK, "right bottom")
 
         estimate, low, high = rows[now]
@@ -243,7 +245,8 @@ def changed_negatives() -> Panel:
         )
         return Reading(sentence, _headline_of_each_kind(topic))
 
-    panel = live(
+    panel = course_panel(
+        "changed-negatives",
         draw,
         widths=(1.1, 1.06, 0.54),
         changed=controls.share("Look-alikes", 0, step=0.05),
@@ -251,4 +254,4 @@ def changed_negatives() -> Panel:
         topic=controls.choice("Task", "grain", list(LOOK_ALIKES)),
     )
     panel.offer("changed", topic=list(LOOK_ALIKES), prevalence=(0.2, 0.6))
-    return panel.named("changed-negatives").drag_on(0, "changed")
+    return panel.drag_on(0, "changed")

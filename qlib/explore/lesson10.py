@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from qlib._checks.arrays import warn
 from qlib.data.corpora import load_task
 from qlib.experiments.stream import EARLY, WINDOWS, Track, labelled_rows, track_stream
-from qlib.explore import Panel, Scale, controls, frame, label, live
+from qlib.explore import Panel, Scale, controls, frame, label, marks
+from qlib.explore.common import course_panel
 from qlib.explore.own_file.panel import FilePanel
 from qlib.explore.own_file.upload import EXAMPLE
 from qlib.explore.plots.methods import curve, name_ends
@@ -30,7 +31,7 @@ def _draw_track(ax: Axes, track: Track, top: float) -> None:
     band_leaves = track.high.max() > top
     band: dict = {"facecolor": (PURPLE, 0.2), "edgecolor": (PURPLE, 0.7)}
     ax.fill_between(track.middle, track.low, track.high, gid="runs-off" if band_leaves else "band", **band)
-    ax.plot(track.middle, track.truth, color=INK, linewidth=2.5, gid="truth")
+    marks.line(ax, track.middle, track.truth, INK, 2.5, gid="truth")
     for method, shares in [("CC", track.counted), ("NS", track.estimate)]:
         line = curve(ax, track.middle, shares, method)
         if shares.max() > top:
@@ -61,7 +62,7 @@ def news_stream() -> Panel:
         stories, top = TOPICS[topic]
         x = Scale("stories, in order of publication", 0, len(task.labels), "{x:,.0f}")
         frame(ax, f"Share of {stories}", x, Scale("share of the window", 0, top, "{x:.0%}"))
-        ax.fill_between([0, EARLY], 0, top, color=INK, alpha=0.08, linewidth=0)
+        marks.band(ax, [0, EARLY], 0, top, INK, 0.08)
         label(ax, EARLY / 2, top, f"{labels} of these", GREY, "center top")
         label(ax, EARLY / 2, 0.91 * top, "were labelled", GREY, "center top")
 
@@ -73,14 +74,16 @@ def news_stream() -> Panel:
         _draw_track(ax, track, top)
         return f"{found}. {_how_it_did(track)}"
 
-    panel = live(
+    panel = course_panel(
+        "news-stream",
         draw,
+        widths=(1,),
         labels=controls.steps("Labels spent", 100, (50, 100, 200, 400, 800)),
         window=controls.steps("Window", 400, WINDOWS),
         topic=controls.choice("Topic", "earn", list(TOPICS)),
         sample=controls.Counter("New sample"),
     )
-    return panel.named("news-stream").offer("labels", window=(400, 1600), topic=("earn", "acq", "crude"))
+    return panel.offer("labels", window=(400, 1600), topic=("earn", "acq", "crude"))
 
 
 def your_file(labelled: str | Path = EXAMPLE, unlabelled: str | Path = EXAMPLE) -> Panel:

@@ -11,11 +11,11 @@ from qlib.calibrate import Sigmoid
 from qlib.experiments import products, shift
 from qlib.experiments.busy import slow
 from qlib.experiments.sampling import Batch
-from qlib.explore import Panel, Reading, Scale, controls, frame, label, live, marks
-from qlib.explore.common import leave_for_text
+from qlib.explore import Panel, Reading, Scale, controls, frame, label, marks
+from qlib.explore.common import course_panel, leave_for_text
 from qlib.explore.plots.counting import histogram
 from qlib.explore.plots.methods import curve, look
-from qlib.panels.style import GREY, INK, NEGATIVE, PALE, POSITIVE, RED, SMALL
+from qlib.panels.style import INK, NEGATIVE, PALE, POSITIVE, RED, SMALL
 
 SCORE = Scale("classifier's score", -1.2, 1.2, ticks=(-1, 0, 1))
 EDGES = np.linspace(SCORE.low, SCORE.high, 13)
@@ -41,7 +41,7 @@ def _classes_then_and_now(
         now = histogram(batch.scores[members], EDGES) / members.sum()
         then = histogram(before, EDGES) / len(before)
         marks.bars(ax, EDGES, sign * now, colour, 0.75, gid=name)
-        ax.plot(np.repeat(EDGES, 2)[1:-1], sign * np.repeat(then, 2), color=INK, linewidth=1.8)
+        marks.line(ax, np.repeat(EDGES, 2)[1:-1], sign * np.repeat(then, 2), INK, 1.8)
         label(ax, -sign * SCORE.high, sign * top, name, colour, corner)
     label(ax, SCORE.low, -top, "— training", INK, "left bottom", SMALL)
 
@@ -50,7 +50,7 @@ def _meaning_of_a_score(ax: Axes, batch: Batch, calibrator: Sigmoid) -> None:
     shares = Scale("share that are opinions", -0.04, 1.04, "{x:.0%}", (0, 0.5, 1))
     frame(ax, "What a score means", SCORE, shares)
     scores = np.linspace(SCORE.low, SCORE.high, 61)
-    ax.plot(scores, calibrator(scores), color=INK, linewidth=1.8, gid="training")
+    marks.line(ax, scores, calibrator(scores), INK, 1.8, gid="training")
     sentences = histogram(batch.scores, EDGES)
     opinions = histogram(batch.scores[batch.labels], EDGES)
     middles = (EDGES[1:] + EDGES[:-1]) / 2
@@ -98,14 +98,15 @@ def two_kinds_of_shift() -> Panel:
             f"The truth is {batch.prevalence:.0%}. EM says {said['EM']:.0%}, and PCC says {said['PCC']:.0%}."
         )
 
-    panel = live(
+    panel = course_panel(
+        "two-kinds-of-shift",
         draw,
         widths=(1, 1, 1),
         blend=controls.share("Chosen by score", 0, step=0.05),
         prevalence=controls.share("True prevalence", 0.75, 0.25, 0.75, 0.05),
         sample=controls.Counter("New sample"),
     )
-    return panel.named("two-kinds-of-shift").drag_on(2, "blend").offer("blend", prevalence=(0.25, 0.5, 0.75))
+    return panel.drag_on(2, "blend").offer("blend", prevalence=(0.25, 0.5, 0.75))
 
 
 def complaints() -> Panel:
@@ -141,8 +142,10 @@ def complaints() -> Panel:
 
     method = controls.choice("Method", "MS", [(name, method) for method, name in METHOD_NAMES.items()])
     labels = controls.steps("Labels in all", 1000, (250, 500, 1000))
-    panel = live(draw, method=method, labels=labels, sample=controls.Counter("New sample"))
-    return panel.named("complaints").offer("labels", method=tuple(METHOD_NAMES))
+    panel = course_panel(
+        "complaints", draw, widths=(1,), method=method, labels=labels, sample=controls.Counter("New sample")
+    )
+    return panel.offer("labels", method=tuple(METHOD_NAMES))
 
 
 def _worst_mistakes(product: products.Sentences) -> str:
@@ -168,7 +171,7 @@ def one_product() -> Panel:
         training = read.by_class()
         batch = Batch(unread.scores, unread.labels)
         _classes_then_and_now(looks, product, batch, training, ("complaints", "praise"), top=0.75)
-        marks.rule(looks, 0, colour=GREY)
+        marks.rule(looks, 0)
         leave_for_text(page)
 
         estimate = quantify.median_sweep(batch.scores, *training).prevalence
@@ -184,5 +187,4 @@ def one_product() -> Panel:
 
     names = products.product_names()
     product = controls.choice("Product", names[0], names)
-    panel = live(draw, widths=(1, 1), product=product, sample=controls.Counter("New sample"))
-    return panel.named("one-product").offer("product")
+    return course_panel("one-product", draw, product=product, sample=controls.Counter("New sample"))

@@ -9,11 +9,12 @@ from qlib._checks.arrays import Array
 from qlib.calibrate import Sigmoid
 from qlib.data.judge import load_judge
 from qlib.experiments import judging
-from qlib.explore import Panel, Scale, controls, frame, label, live, marks
+from qlib.explore import Panel, Scale, controls, corner, frame, label, marks
+from qlib.explore.common import course_panel
 from qlib.explore.plots.calibration import reliability_diagram
 from qlib.explore.plots.counting import against_truth
 from qlib.explore.plots.methods import curve, look
-from qlib.metrics import log_loss, reliability
+from qlib.metrics import log_loss
 from qlib.panels.style import GREEN, INK, PALE, SMALL, WINE
 from qlib.quantify.estimate import Range
 
@@ -27,7 +28,7 @@ TEMPERATURES = np.geomspace(0.25, 8, 41).round(2)
 def _interval_rows(ax: Axes, title: str, scale: Scale, found: dict[str, Range], truth: float) -> None:
     """A row for each method: its estimate and interval, and its name beside them."""
     frame(ax, title, scale, Scale("", len(found) - 0.2, -0.8, ticks=()))
-    marks.rule(ax, truth, colour=INK).set_gid("truth")
+    marks.rule(ax, truth, colour=INK, gid="truth")
     label(ax, truth, len(found) - 0.2, "truth", INK, "left bottom", SMALL)
     for row, (method, (estimate, low, high)) in enumerate(found.items()):
         colour, marker = look(method)
@@ -63,9 +64,9 @@ def two_wordings() -> Panel:
             for ax, method in [(raw, "CC"), (corrected, "AC")]:
                 line = _at_every_prevalence(method, wording, labels, sample)
                 said[method] = np.interp(prevalence, PREVALENCES, line)
-                ax.plot(PREVALENCES, line, color=colour, linewidth=2, gid=wording)
+                marks.line(ax, PREVALENCES, line, colour, gid=wording)
                 marks.dots(ax, x, said[method], colour, marker, 10)
-            label(raw, 0, 1, f"“{wording}”", colour, "left top", relative=True)
+            corner(raw, "left top", f"“{wording}”", colour)
             _, low, high = _counted("AC", wording, prevalence, labels, True, sample)
             marks.segments(corrected, x, [[low], [high]], colour, 3.5, gid=f"{wording} interval")
             sentences.append(
@@ -74,14 +75,14 @@ def two_wordings() -> Panel:
             )
         return " ".join(sentences)
 
-    panel = live(
+    panel = course_panel(
+        "two-wordings",
         draw,
-        widths=(1, 1),
         prevalence=controls.share("True prevalence", judging.TODAY, step=0.05),
         labels=controls.steps("Labels", 400, LABELS),
         sample=controls.Counter("New sample"),
     )
-    return panel.named("two-wordings").drag_on(0, "prevalence").offer("prevalence", labels=(50, 400))
+    return panel.drag_on(0, "prevalence").offer("prevalence", labels=(50, 400))
 
 
 def judge_and_labels() -> Panel:
@@ -108,15 +109,15 @@ def judge_and_labels() -> Panel:
         misses = ", ".join(missed) or "none"
         return f"Mean error, in points: {listed}. Intervals that miss the truth in this study: {misses}."
 
-    panel = live(
+    panel = course_panel(
+        "judge-and-labels",
         draw,
-        widths=(1, 1),
         labels=controls.steps("Labels bought", 100, LABELS),
         wording=controls.choice("Wording", "review or plot", list(WORDINGS)),
         old=controls.switch("Last month's labels"),
         sample=controls.Counter("New sample"),
     )
-    return panel.named("judge-and-labels").offer("labels", wording=tuple(WORDINGS), old=(False, True))
+    return panel.offer("labels", wording=tuple(WORDINGS), old=(False, True))
 
 
 def _signed(difference: float) -> str:
@@ -147,14 +148,16 @@ def two_systems() -> Panel:
             sentences.append(f"{NAMES[method]}: {_signed(change)}, {_finding(low, high)}.")
         return " ".join(sentence[0].upper() + sentence[1:] for sentence in sentences)
 
-    panel = live(
+    panel = course_panel(
+        "two-systems",
         draw,
+        widths=(1,),
         share_of_b=controls.share("B's true share", 0.2, 0.1, 0.4, 0.02),
         labels=controls.steps("Labels a system", 400, LABELS[1:4]),
         says_film=controls.switch("B always says “film”"),
         sample=controls.Counter("New sample"),
     )
-    return panel.named("two-systems").offer("share_of_b", says_film=(False, True), labels=(100, 200, 400))
+    return panel.offer("share_of_b", says_film=(False, True), labels=(100, 200, 400))
 
 
 def _tempered(wording: str, temperature: float, offset: float) -> Array:
@@ -173,25 +176,25 @@ def judge_confidence() -> Panel:
     def draw(diagram: Axes, search: Axes, temperature: float, offset: float, wording: str) -> str:
         labels = load_judge().labels
         stated = _tempered(wording, temperature, offset)
-        reliability_diagram(diagram, "The judge's confidence", reliability(stated, labels), "sigmoid")
+        reliability_diagram(diagram, "The judge's confidence", stated, labels, "sigmoid")
 
         losses = _losses(wording, offset)
         now = log_loss(stated, labels)
         across = Scale("temperature", 0.22, 9, ticks=(0.25, 0.5, 1, 2, 4, 8), log=True)
         up = Scale("log loss", 0.2, 2.2, ticks=(0.2, 0.5, 1, 2), log=True)
         frame(search, "Lower is better", across, up)
-        search.plot(TEMPERATURES, losses, color=GREEN, linewidth=2, gid="loss")
+        marks.line(search, TEMPERATURES, losses, GREEN)
         marks.dots(search, temperature, now, *look("sigmoid"), 11, gid="now")
         return (
             f"Log loss is {now:.3f}. The probabilities average {stated.mean():.0%}, and "
             f"{np.mean(stated > 0.5):.0%} of them are above one half. The truth is {labels.mean():.0%}."
         )
 
-    panel = live(
+    panel = course_panel(
+        "judge-confidence",
         draw,
-        widths=(1, 1),
         temperature=controls.steps("Temperature", 1.0, TEMPERATURES.tolist()),
         offset=controls.slider("Offset B", 0, -1.5, 1.5, 0.1, ".1f"),
         wording=controls.choice("Wording", "review or plot", list(WORDINGS)),
     )
-    return panel.named("judge-confidence").offer("temperature", offset=(0, 0.7), wording=tuple(WORDINGS))
+    return panel.offer("temperature", offset=(0, 0.7), wording=tuple(WORDINGS))

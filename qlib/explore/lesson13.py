@@ -9,10 +9,11 @@ from scipy.special import log_softmax, softmax
 from qlib._checks.arrays import Array
 from qlib.calibrate import temperature
 from qlib.experiments.network import EPOCHS, TOPICS, mix, train
-from qlib.explore import Panel, Scale, controls, frame, label, live, marks
+from qlib.explore import Panel, Scale, controls, frame, label, marks
+from qlib.explore.common import course_panel, nearest
 from qlib.explore.plots.calibration import reliability_diagram
 from qlib.explore.plots.methods import key, look
-from qlib.metrics import expected_calibration_error, reliability
+from qlib.metrics import expected_calibration_error
 from qlib.panels.style import BLUE, GREY, INK, RED
 from qlib.quantify import multiclass
 
@@ -50,8 +51,7 @@ def overtraining() -> Panel:
             f"{confidence[epochs - 1]:.0%} sure on average. Their log loss is {loss[epochs - 1]:.2f}."
         )
 
-    panel = live(draw, widths=(1, 1), epochs=controls.slider("Epochs", 6, 1, EPOCHS))
-    return panel.named("overtraining").offer("epochs")
+    return course_panel("overtraining", draw, epochs=controls.slider("Epochs", 6, 1, EPOCHS))
 
 
 def temperature_by_hand() -> Panel:
@@ -69,7 +69,7 @@ def temperature_by_hand() -> Panel:
         stated, happened = q.max(axis=1), is_right
         if show in TOPICS:
             stated, happened = q[:, TOPICS.index(show)], labels == TOPICS.index(show)
-        reliability_diagram(diagram, f"Reliability: {show}", reliability(stated, happened), "sigmoid")
+        reliability_diagram(diagram, f"Reliability: {show}", stated, happened, "sigmoid")
         ece = expected_calibration_error(stated, happened)
         return (
             f"On the validation stories, log loss is {_log_loss(logits / T, labels):.3f}, and accuracy "
@@ -78,8 +78,10 @@ def temperature_by_hand() -> Panel:
         )
 
     T = controls.slider("Temperature", 1, 0.5, 8, 0.25, ".2f")
-    panel = live(draw, widths=(1, 1), T=T, show=controls.choice("Show", "top label", ["top label", *TOPICS]))
-    return panel.named("temperature-by-hand").offer("T", show=("top label", "trade", "money-fx"))
+    panel = course_panel(
+        "temperature-by-hand", draw, T=T, show=controls.choice("Show", "top label", ["top label", *TOPICS])
+    )
+    return panel.offer("T", show=("top label", "trade", "money-fx"))
 
 
 @cache
@@ -97,7 +99,7 @@ def new_mix() -> Panel:
     """One topic fills more and more of the news. Count it, before and after temperature scaling."""
 
     def draw(ax: Axes, share: float, topic: str, calibrated: bool) -> str:
-        now = np.argmin(abs(SHARES - share))
+        now = nearest(SHARES, share)
         x = Scale(f"true share of {topic}", -0.02, 0.82, "{x:.0%}")
         frame(ax, "How far out is the count?", x, Scale.points("error", -30, 20, (-30, -20, -10, 0, 10)))
         marks.rule(ax, y=0)
@@ -112,5 +114,7 @@ def new_mix() -> Panel:
 
     share = controls.share("Share of the news", 0.15, high=0.8, step=0.05)
     topic = controls.choice("Topic", TOPICS[0], TOPICS)
-    panel = live(draw, share=share, topic=topic, calibrated=controls.switch("Calibrate first"))
-    return panel.named("new-mix").drag_on(0, "share").offer("share", calibrated=(False, True))
+    panel = course_panel(
+        "new-mix", draw, widths=(1,), share=share, topic=topic, calibrated=controls.switch("Calibrate first")
+    )
+    return panel.drag_on(0, "share").offer("share", calibrated=(False, True))

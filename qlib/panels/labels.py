@@ -102,3 +102,9 @@ def label(
     new.x = round(max(min(x, right - new.width), left + 2))
     new.y = round(_nearest_free_height(new, max(min(y, top - new.height), bottom + 2), ax))
     ax.add_artist(new)
+
+
+def corner(ax: Axes, at: str, text: str, colour: str = INK, size: float = TEXT) -> None:
+    """A label in a corner, such as "left top". A second one in the same corner steps clear of the first."""
+    x, y = map(_ALIGN.__getitem__, at.split())
+    label(ax, x, y, text, colour, at, size, relative=True)

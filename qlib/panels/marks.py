@@ -87,11 +87,17 @@ def dots(ax: Axes, x: Any, y: Any, colour: str = INK, marker: str = "o", size: f
 
 
 def rule(
-    ax: Axes, x: float | None = None, y: float | None = None, colour: str = GREY, dashes: str = "--"
+    ax: Axes,
+    x: float | None = None,
+    y: float | None = None,
+    colour: str = GREY,
+    dashes: str = "--",
+    width: float = 1.3,
+    **more: Any,
 ) -> Any:
     """A vertical line at x, or a horizontal one at y."""
     across, up = ([x, x], ax.get_ylim()) if y is None else (ax.get_xlim(), [y, y])
-    return line(ax, across, up, colour, 1.3, linestyle=dashes)
+    return line(ax, across, up, colour, width, linestyle=dashes, **more)
 
 
 def diagonal(ax: Axes) -> Any:
@@ -102,6 +108,10 @@ def bars(ax: Axes, edges: Any, heights: Any, colour: str, alpha: float = 1, **mo
     """A whole histogram as one shape."""
     outline = np.column_stack([np.repeat(edges, 2), np.r_[0, np.repeat(heights, 2), 0]])
     return _add(ax, Polygon(outline, facecolor=colour, alpha=alpha, linewidth=0, **more))
+
+
+def band(ax: Axes, x: Any, low: Any, high: Any, colour: str, alpha: float = 0.2) -> None:
+    ax.fill_between(x, low, high, color=colour, alpha=alpha, linewidth=0)
 
 
 def segments(ax: Axes, x: Any, y: Any, colour: str = INK, width: float = 2, **more: Any) -> Any:

@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from qlib._checks.arrays import Array
-from qlib.explore import Scale, frame, label, marks
+from qlib.explore import Scale, corner, frame, label, marks
 from qlib.explore.plots.methods import look
-from qlib.metrics import Reliability, wilson_interval
+from qlib.metrics import Reliability, reliability, wilson_interval
 from qlib.panels.style import GREY, INK, NEGATIVE, POSITIVE, SMALL
 
 STATED = Scale.percent("stated probability")
@@ -23,8 +23,8 @@ def by_class(ax: Axes, title: str, x: Scale, values: Array, labels: Array, bins:
     marks.rule(ax, y=0, dashes="-")
     marks.bars(ax, edges, positive, POSITIVE, gid="positives")
     marks.bars(ax, edges, -negative, NEGATIVE, gid="negatives")
-    label(ax, 0, 1, "positives", POSITIVE, "left top", relative=True)
-    label(ax, 1, 0, "negatives", NEGATIVE, "right bottom", relative=True)
+    corner(ax, "left top", "positives", POSITIVE)
+    corner(ax, "right bottom", "negatives", NEGATIVE)
 
 
 def _pooled(bins: Reliability) -> Array:
@@ -42,11 +42,13 @@ def _pooled(bins: Reliability) -> Array:
     return np.array([counts, stated / counts, real / counts])
 
 
-def reliability_diagram(ax: Axes, title: str, bins: Reliability, method: str) -> None:
+def reliability_diagram(
+    ax: Axes, title: str, probabilities: Array, labels: Array, method: str, bins: int = 10
+) -> None:
     """A dot for each bin, as large as its count, with its 95% Wilson interval through it."""
     frame(ax, title, STATED, Scale.percent("share really positive"), square=True)
     colour, _ = look(method)
-    counts, stated, real = _pooled(bins)
+    counts, stated, real = _pooled(reliability(probabilities, labels, bins))
     marks.diagonal(ax)
     marks.segments(ax, stated, wilson_interval(real * counts, counts), colour, 1.5, alpha=0.4)
     marks.line(ax, stated, real, colour, 2.2, gid="reliability")

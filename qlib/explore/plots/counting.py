@@ -36,7 +36,7 @@ def against_truth(ax: Axes, title: str = "Estimate against truth") -> None:
 
 
 def truth_line(ax: Axes, truth: float, at: str = "right bottom") -> None:
-    marks.rule(ax, y=truth, colour=INK).set_gid("truth")
+    marks.rule(ax, y=truth, colour=INK, gid="truth")
     label(ax, ax.get_xlim()[1], truth, "truth", INK, at)
 
 
@@ -54,7 +54,7 @@ def estimate_line(
 def mean_and_range(ax: Axes, x: ArrayLike, repeats: Array, method: str, floor: float = -np.inf) -> None:
     """The mean of the rows, in a band from lowest to highest. What is below `floor` is drawn on it."""
     lowest, mean, highest = (summary(repeats, axis=0).clip(floor) for summary in (np.min, np.mean, np.max))
-    ax.fill_between(x, lowest, highest, color=look(method)[0], alpha=0.18, linewidth=0)
+    marks.band(ax, x, lowest, highest, look(method)[0], 0.18)
     curve(ax, x, mean, method, every=1 if len(mean) < 10 else 3)
 
 
@@ -71,6 +71,6 @@ def pp_plot(ax: Axes, mixture: Array, batch: Array, colour: str = GREEN, largest
     x, y = pp_curve(ax, mixture, batch, colour, "P-P")
     if largest_gap:
         widest = np.argmax(abs(x - y))
-        marks.line(ax, [x[widest]] * 2, [x[widest], y[widest]], INK, 4, gid="largest gap")
+        marks.line(ax, [x[widest]] * 2, [x[widest], y[widest]], INK, 4)
     else:
-        ax.fill_between(x, x, y, color=colour, alpha=0.35, linewidth=0)
+        marks.band(ax, x, x, y, colour, 0.35)

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from qlib.explore.own_file.report import Report, Row
-from qlib.panels.labels import label
+from qlib.panels.labels import corner, label
 from qlib.panels.marks import Scale, dots, frame, segments
 from qlib.panels.style import GREY, INDIGO, INK, RED, SMALL
 
@@ -66,7 +66,7 @@ def estimates_by_group(ax: Axes, report: Report) -> None:
     dots(ax, *points([row.estimate for row in rows]), INDIGO, "D", size, gid="estimates")
     raw_counts = points([row.raw_count for row in rows], 0.15)
     dots(ax, *raw_counts, RED, "o", size * 0.8, markerfacecolor="none", gid="raw")
-    label(ax, 0, 1, "◆ estimate", INDIGO, "left top", relative=True)
+    corner(ax, "left top", "◆ estimate", INDIGO)
     label(ax, 0.3, 1, "○ raw count", RED, "left top", relative=True)
     # Only a random sample's own share is an estimate of anything, so only that is drawn beside one.
     if report.question.sampling == "random":

@@ -5,7 +5,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from qlib.explore import label, marks
+from qlib.explore import corner, label, marks
 from qlib.panels import style
 from qlib.panels.style import BLUE, GREEN, GREY, INDIGO, OLIVE, PURPLE, RED, ROSE, TEAL, WINE, look
 
@@ -53,4 +53,4 @@ def key(ax: Axes, methods: Iterable[str]) -> None:
     """Names in a corner, for lines too close together to name one by one."""
     for method in methods:
         colour, marker = look(method)
-        label(ax, 0, 1, f"{_SYMBOLS[marker]} {method}", colour, "left top", relative=True)
+        corner(ax, "left top", f"{_SYMBOLS[marker]} {method}", colour)

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from qlib._checks.arrays import Array
-from qlib.explore import Scale, frame, label, marks
+from qlib.explore import Scale, corner, frame, marks
 from qlib.panels.style import INK, NEGATIVE, POSITIVE, RED
 
 MOST_DOTS = 600
@@ -41,12 +41,12 @@ def dots_for(labels: Array) -> str:
 
 
 def key(ax: Axes) -> None:
-    label(ax, 0, 0, "● negative", NEGATIVE, "left bottom", relative=True)
-    label(ax, 1, 0, "● positive", POSITIVE, "right bottom", relative=True)
+    corner(ax, "left bottom", "● negative", NEGATIVE)
+    corner(ax, "right bottom", "● positive", POSITIVE)
 
 
 def posteriors(ax: Axes, title: str, probabilities: Array, labels: Array) -> None:
     frame(ax, title, WALLED, Scale("", -0.14, 1.14, ticks=()))
     strip(ax, probabilities, labels, bottom=0, height=1)
-    label(ax, 0.5, 1, "crosses: 99% sure, and wrong", RED, "center top", relative=True)
+    corner(ax, "center top", "crosses: 99% sure, and wrong", RED)
     key(ax)
