@@ -1,6 +1,10 @@
 """A learner's answers, exercises, code and panel settings, kept in one file beside her notebooks.
 
-docs/install.md gives the format. Trouble with the file is never an error: it becomes `Progress.note`.
+The file is a JSON object. It has its `version`, the name of her `latest` prediction or exercise, and a table
+for each of the `SECTIONS`: the choice that she made, "solved", a panel's changed settings, or her cell
+without its `check` line. Version 1 lacks the `CODE_SECTIONS`.
+
+Trouble with the file is never an error: it becomes `Progress.note`.
 """
 
 import json

@@ -120,6 +120,8 @@ def export(args: argparse.Namespace) -> None:
     print(PUBLISHED.format(", at every setting that a slider has" if args.live else ""), *notes, sep="\n")
     megabytes = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
     print(f"Wrote {megabytes:.1f} MB. Open {folder / 'index.html'}")
+    if args.python:
+        print(f'Check needs a web server. To try it: python -m http.server -b 127.0.0.1 -d "{folder}"')
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:

@@ -157,3 +157,16 @@ def test_from_a_folder_an_exercise_is_there_to_read(visit, site):
     page = visit({}, (site / "all.html").as_uri())
     expect(page.locator(".needs-notebook:visible")).to_have_count(len(EXERCISES))
     expect(page.get_by_role("textbox")).to_have_count(0)
+
+
+def test_code_that_she_mends_while_python_starts_gets_its_own_verdict(visit, address):
+    exercise = exercise_on(visit(f"{address}/all.html"), "break_even")
+    exercise.get_by_role("textbox").fill("def break_even(tpr, fpr):\n    return 0")
+    exercise.get_by_role("button", name="Check").click()
+    expect(verdict_of(exercise, RIGHT)).to_contain_text("Right")
+
+
+def test_the_command_names_an_exercise_that_cannot_be_checked(tmp_path, capsys):
+    own = write_notebook(tmp_path / "own.ipynb", *OWN)
+    assert main(["export", str(own), str(tmp_path / "site"), "--python"]) == 0
+    assert re.findall(r"(\w+) cannot be checked", capsys.readouterr().out) == ["cdf"]

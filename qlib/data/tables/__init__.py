@@ -231,6 +231,10 @@ def read_table(
     sheet = read_sheet(path, wanted=wanted)
     text = text or _column_for("text", sheet, wanted, is_needed=True)
     label = label or _column_for("label", sheet, [text, *wanted])
+    drawn_within = sheet.find(find_marks(sheet.columns)[1])
+    group = group or drawn_within
+    if drawn_within and sheet.find(group) == drawn_within:  # the sample is random within just these groups
+        sheet.by_column[drawn_within] = periods(sheet.cells(drawn_within), "month", drawn_within)
     table = sheet.table(str(text), label, group, cluster, no_label)
     for note in table.notes:
         warnings.warn(note, UserWarning, stacklevel=2)

@@ -47,6 +47,7 @@ OUTPUTS = TEMPLATES.get_template(
         "COLUMNS": COLUMNS,
     },
 )
+UNCHECKED = "{} cannot be checked in the page, unless you tag its @exercise cell public, solution and all."
 LEFT_OUT = (
     "what you hid in {} of its cells is left out of its page and its download, which may not run without it."
 )
@@ -109,6 +110,8 @@ class CellWriter:
         if checked and definition is not None:
             exercise = checked.groupdict() | {"definition": definition}
             return PARTS.exercise(code, outputs, exercise, without_check(cell.source))
+        if checked and self.python:
+            self.notes.append(UNCHECKED.format(checked["name"]))
         return str(PARTS.code(code, checked or "exercise" in cell.metadata.tags)) + outputs
 
     def _prepare(self, data: Any, following: Any) -> None:

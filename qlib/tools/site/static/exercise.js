@@ -99,7 +99,9 @@ class Exercise {
   }
 
   check() {
+    this.wanted = this.box.value;
     if (this.isChecking) return;
+    this.sent = this.wanted;
     if (python.exercise?.isChecking) python.exercise.stop();
     python.start(this);
     this.setChecking(true);
@@ -136,7 +138,8 @@ class Exercise {
     if (isReady) say(this.isChecking ? "Running…" : "");
     if (verdict || failure) this.setChecking(false);
     if (failure) say(`Python stopped. ${failure} Press Check to try again.`);
-    if (verdict) this.show(verdict);
+    if (verdict && this.sent !== this.wanted) this.check(); // she pressed Check again, on other code
+    else if (verdict) this.show(verdict);
   }
 
   show({ html, kept }) {
