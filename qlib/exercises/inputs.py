@@ -15,8 +15,13 @@ def some_scores(rng: np.random.Generator, centre: float = 0) -> Array:
     return rng.normal(centre, 1, rng.integers(6, 11)).round(1) + 0.0
 
 
+def some_number(rng: np.random.Generator, low: float, high: float) -> float:
+    """With two decimals, so that a failing case can be worked by hand."""
+    return round(rng.uniform(low, high), 2)
+
+
 def some_rates(rng: np.random.Generator) -> tuple[float, float]:
-    return round(rng.uniform(0.55, 0.9), 2), round(rng.uniform(0.1, 0.35), 2)
+    return some_number(rng, 0.55, 0.9), some_number(rng, 0.1, 0.35)
 
 
 def some_shares(rng: np.random.Generator, count: int) -> Array:

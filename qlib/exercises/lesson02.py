@@ -3,7 +3,7 @@
 import numpy as np
 
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import some_rates
+from qlib.exercises.inputs import some_number, some_rates
 
 prediction(
     "undo",
@@ -49,7 +49,7 @@ prediction(
 
 
 @exercise(
-    lambda rng: (round(rng.uniform(0.2, 0.95), 2), *some_rates(rng), round(rng.uniform(0.45, 0.8), 2)),
+    lambda rng: (some_number(rng, 0.2, 0.95), *some_rates(rng), some_number(rng, 0.45, 0.8)),
     [
         "First find the share that really gets flagged, with the true TPR.",
         "Then apply equation 2 with the measured TPR, and subtract p.",
@@ -70,8 +70,8 @@ def _a_survey(rng: np.random.Generator) -> tuple[int, int, float, float]:
     # Some surveys need clipping at each end.
     low, high = rng.choice([(0.005, 0.02), (0.13, 0.6), (0.88, 0.97)], p=[0.2, 0.6, 0.2])
     positive_tests = int(tested * rng.uniform(low, high))
-    sensitivity = round(rng.uniform(0.7, 0.87), 2)
-    specificity = round(rng.uniform(0.88, 0.98), 2)
+    sensitivity = some_number(rng, 0.7, 0.87)
+    specificity = some_number(rng, 0.88, 0.98)
     return tested, positive_tests, sensitivity, specificity
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import Array, some_rates, some_shares
+from qlib.exercises.inputs import Array, some_number, some_rates, some_shares
 
 prediction(
     "training-share",
@@ -55,7 +55,7 @@ def _divergence(p: float, x: float) -> float:
 
 
 def _an_estimate(rng: np.random.Generator) -> tuple:
-    return round(rng.uniform(0.05, 0.95), 2), rng.choice([0, 1, 0.2, 0.45, 0.7]), rng.integers(50, 500)
+    return some_number(rng, 0.05, 0.95), rng.choice([0, 1, 0.2, 0.45, 0.7]), rng.integers(50, 500)
 
 
 @exercise(

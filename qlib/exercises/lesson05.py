@@ -3,7 +3,7 @@
 import numpy as np
 
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import Array, logit, some_shares
+from qlib.exercises.inputs import Array, logit, some_number, some_shares
 
 prediction(
     "sure-and-wrong",
@@ -85,7 +85,7 @@ def posterior(log_positive: float, log_negative: float) -> float:
 def _a_patient(rng: np.random.Generator) -> tuple[float, int, list[int]]:
     tests = rng.choice(np.arange(1, 10), rng.integers(1, 4), replace=False).tolist()
     copies = rng.choice(tests, rng.integers(1, 3)).tolist()
-    return round(rng.uniform(0.01, 0.2), 2), int(rng.integers(2, 11)), tests + copies
+    return some_number(rng, 0.01, 0.2), int(rng.integers(2, 11)), tests + copies
 
 
 def _odds(probability: float) -> float:

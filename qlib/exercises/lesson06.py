@@ -3,7 +3,7 @@
 import numpy as np
 
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import Array, logit
+from qlib.exercises.inputs import Array, logit, some_number
 
 prediction(
     "the-bill",
@@ -42,7 +42,7 @@ prediction(
 
 
 def _a_sigmoid_and_a_target(rng: np.random.Generator) -> tuple[float, float, float]:
-    A = -round(rng.uniform(0.05, 0.5), 2)
+    A = -some_number(rng, 0.05, 0.5)
     B = round(rng.uniform(0.5, 3), 1)
     return A, B, float(rng.choice([0.1, 0.2, 0.75, 0.9, 0.99]))
 

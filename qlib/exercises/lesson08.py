@@ -3,7 +3,7 @@
 import numpy as np
 
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import Array, some_shares
+from qlib.exercises.inputs import Array, some_number, some_shares
 
 prediction(
     "shifted",
@@ -46,10 +46,10 @@ def new_threshold(old: float, new: float) -> float:
 
 
 def _study(rng: np.random.Generator) -> tuple[float, int, int, float]:
-    risk = round(rng.uniform(0.3, 0.95), 2)
+    risk = some_number(rng, 0.3, 0.95)
     ill = 50 * int(rng.integers(2, 7))
     healthy = 50 * int(rng.integers(7, 15))
-    return risk, ill, healthy, round(rng.uniform(0.01, 0.1), 2)
+    return risk, ill, healthy, some_number(rng, 0.01, 0.1)
 
 
 @exercise(
@@ -73,7 +73,7 @@ def risk_in_town(risk: float, ill: int, healthy: int, prevalence: float) -> floa
 
 def _inbox(rng: np.random.Generator) -> tuple[Array, float, float]:
     stated = rng.uniform(0.3, 0.7, rng.integers(6, 11)).round(2)
-    return stated, round(rng.uniform(0.75, 0.9), 2), round(rng.uniform(0.1, 0.25), 2)
+    return stated, some_number(rng, 0.75, 0.9), some_number(rng, 0.1, 0.25)
 
 
 @exercise(

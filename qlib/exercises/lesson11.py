@@ -3,7 +3,7 @@
 import numpy as np
 
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import Array, adjust
+from qlib.exercises.inputs import Array, adjust, some_number
 
 prediction(
     "older-town",
@@ -46,7 +46,7 @@ def _a_trial(rng: np.random.Generator) -> tuple[float, int, int, int, int]:
     # Unequal errors keep TPR apart from precision, so that confusing them shows.
     fp = int(rng.integers(25, 40))
     fn = int(rng.integers(5, 15))
-    return round(rng.uniform(0.45, 0.75), 2), tp, fp, fn, tn
+    return some_number(rng, 0.45, 0.75), tp, fp, fn, tn
 
 
 def _forgetting_the_unflagged(flagged: float, tp: int, fp: int, fn: int, tn: int) -> tuple[float, float]:

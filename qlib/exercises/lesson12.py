@@ -3,7 +3,7 @@
 import numpy as np
 
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import Array, expit, logit, some_shares
+from qlib.exercises.inputs import Array, expit, logit, some_number, some_shares
 
 prediction(
     "reworded",
@@ -36,8 +36,8 @@ prediction(
 
 
 def _two_chatbots(rng: np.random.Generator) -> tuple[float, float, int, int, int]:
-    passed_old = round(rng.uniform(0.4, 0.55), 2)
-    passed_new = round(rng.uniform(0.6, 0.8), 2)
+    passed_old = some_number(rng, 0.4, 0.55)
+    passed_new = some_number(rng, 0.6, 0.8)
     checked = int(rng.choice([50, 80, 200]))
     return passed_old, passed_new, checked, int(rng.integers(1, 6)), int(rng.integers(8, 20))
 
@@ -81,7 +81,7 @@ def tempered(q: Array, temperature: float) -> Array:
 
 
 @exercise(
-    lambda rng: (int(rng.integers(50, 400)), round(rng.uniform(0.4, 0.9), 2)),
+    lambda rng: (int(rng.integers(50, 400)), some_number(rng, 0.4, 0.9)),
     [
         "The variance of a plain share is proportional to 1 / labels.",
         "With PPI it is proportional to (1 - correlation**2) / labels. Turn that upside down.",

@@ -12,7 +12,7 @@ import numpy as np
 from qlib._checks.arrays import Array, pick, quietly
 from qlib.data.bundled import DATA
 from qlib.data.corpora import Task, load_task, reuters_topics
-from qlib.experiments.sampling import Seed, train
+from qlib.experiments.sampling import ByMethod, Seed, train
 from qlib.metrics import normalized_cross_entropy
 from qlib.quantify import METHODS, Method, ks_distance, mixture_model
 
@@ -71,14 +71,14 @@ class Results:
     Ns: list[int]
     size: Array
     actual: Array
-    estimates: dict[str, Array]  # by names such as "SVM MM"
+    estimates: ByMethod  # by names such as "SVM MM"
 
     @classmethod
     def gather(
         cls, tasks: list[str], plan: Plan, runs: list[Array], Ps: Sequence[int], Ns: Sequence[int]
     ) -> "Results":
         """`runs` holds what `run_task` gave for each learner, within that each task, then each repeat."""
-        estimates: dict[str, Array] = {}
+        estimates: ByMethod = {}
         runs_each = len(runs) // len(plan)
         for place, (learner, methods) in enumerate(plan.items()):
             own_runs = np.array(runs[place * runs_each : (place + 1) * runs_each])

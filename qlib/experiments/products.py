@@ -11,6 +11,7 @@ from qlib import quantify
 from qlib._checks.arrays import Array, quietly
 from qlib.data.corpora import load_task
 from qlib.experiments.busy import slow
+from qlib.experiments.sampling import ByClass
 from qlib.learners.ridge import tfidf_ridge
 from qlib.learners.words import words
 from qlib.metrics import wilson_interval
@@ -27,7 +28,7 @@ class Sentences(NamedTuple):
         rows = self.products == product
         return Sentences(*(column[rows] for column in self))
 
-    def by_class(self) -> tuple[Array, Array]:
+    def by_class(self) -> ByClass:
         return self.scores[self.labels], self.scores[~self.labels]
 
 

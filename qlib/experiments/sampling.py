@@ -13,6 +13,8 @@ from qlib.experiments.busy import slow
 from qlib.learners import LEARNERS, TABLE_LEARNERS
 
 Seed = int | tuple[int, ...]
+ByClass = tuple[Array, Array]  # the positives' values, then the negatives'
+ByMethod = dict[str, Array]
 
 
 class Batch(NamedTuple):
@@ -23,7 +25,7 @@ class Batch(NamedTuple):
     def prevalence(self) -> float:
         return float(self.labels.mean())
 
-    def by_class(self) -> tuple[Array, Array]:
+    def by_class(self) -> ByClass:
         return self.scores[self.labels], self.scores[~self.labels]
 
 

@@ -9,7 +9,7 @@ from qlib._checks.arrays import Array
 from qlib.calibrate import Sigmoid, sigmoid
 from qlib.data.corpora import load_task
 from qlib.experiments.busy import slow
-from qlib.experiments.sampling import Batch, Scores, split, train
+from qlib.experiments.sampling import Batch, ByClass, Scores, split, train
 from qlib.learners.ridge import tfidf_ridge
 
 EACH_CLASS = 500  # training sentences
@@ -23,8 +23,7 @@ LOOK_ALIKES = {
 
 
 class Trained(NamedTuple):
-    positives: Array  # held-out scores of the training sentences
-    negatives: Array
+    training: ByClass  # held-out scores
     pool: Batch  # every other sentence, in random order
     calibrator: Sigmoid
 
@@ -40,8 +39,8 @@ def train_on_half_and_half(seed: int) -> Trained:
     rest = rng.permutation(np.setdiff1d(shuffled, training))
     fitted = tfidf_ridge(task.counts[training], task.labels[training])
     pool = Batch(fitted.score(task.counts[rest]), task.labels[rest])
-    calibrator = sigmoid(fitted.held_out, task.labels[training])
-    return Trained(fitted.held_out[:EACH_CLASS], fitted.held_out[EACH_CLASS:], pool, calibrator)
+    known = Batch(fitted.held_out, task.labels[training])
+    return Trained(known.by_class(), pool, sigmoid(*known))
 
 
 @lru_cache(maxsize=32)
@@ -63,10 +62,9 @@ def blended(seed: int, prevalence: float, by_score: float) -> Batch:
     pool = train_on_half_and_half(seed).pool
     covariate = chosen_by_score(seed, prevalence)
     classes = []
-    for is_opinion in (True, False):
-        scores = covariate.scores[covariate.labels == is_opinion]
+    for scores, others in zip(covariate.by_class(), pool.by_class(), strict=True):
         kept = round(by_score * len(scores))
-        at_random = pool.scores[pool.labels == is_opinion][::-1][: len(scores) - kept]
+        at_random = others[::-1][: len(scores) - kept]
         classes.append(np.concatenate([scores[:kept], at_random]))
     return Batch(np.concatenate(classes), np.arange(SIZE) < len(classes[0]))
 

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.random import Generator
-from scipy.special import gammaln, xlog1py, xlogy
+from scipy.stats import binom
 
 from qlib._checks.arrays import Array
+from qlib.experiments.sampling import ByMethod
 from qlib.quantify.counting import adjust, expected_flagged
 
 
-def redraw_counts(
-    shares: Sequence[float], sizes: Sequence[int], rng: Generator, times: int
-) -> dict[str, Array]:
+def redraw_counts(shares: Sequence[float], sizes: Sequence[int], rng: Generator, times: int) -> ByMethod:
     """CC and AC, when the share flagged, TPR and FPR are each measured afresh on samples of these sizes.
 
     Given the shares that one study measured, this is its bootstrap: resampled flags are binomial.
@@ -26,7 +25,7 @@ def redraw_counts(
 
 def repeat_study(
     tpr: float, fpr: float, labels: int, prevalence: float, rng: Generator, times: int = 2000, size: int = 400
-) -> dict[str, Array]:
+) -> ByMethod:
     """CC and AC in many studies, each measuring its rates on `labels` items a class and counting `size`."""
     chance_of_a_flag = np.clip(expected_flagged(prevalence, tpr, fpr), 0, 1)
     return redraw_counts([chance_of_a_flag, tpr, fpr], [size, labels, labels], rng, times)
@@ -35,6 +34,4 @@ def repeat_study(
 def hand_count_error(labels: Array, prevalence: float) -> Array:
     """Mean absolute error of the share in a labelled random sample (de Moivre's closed form)."""
     k = np.floor(labels * prevalence) + 1  # the first count above the one expected
-    log_choose = gammaln(labels + 1) - gammaln(k + 1) - gammaln(labels - k + 1)
-    log_powers = xlogy(k, prevalence) + xlog1py(labels - k + 1, -prevalence)
-    return 2 * k * np.exp(log_choose + log_powers) / labels
+    return 2 * k * (1 - prevalence) * binom.pmf(k, labels, prevalence) / labels

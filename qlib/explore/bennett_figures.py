@@ -9,6 +9,7 @@ from qlib.explore import Panel, label, marks
 from qlib.explore.common import TaskOrName, as_task, course_panel, task_choice
 from qlib.explore.lesson06 import reliability_before_and_after
 from qlib.explore.plots import calibration as plots
+from qlib.explore.plots.posteriors import is_sure
 from qlib.naive_bayes import posterior
 from qlib.panels.style import GREEN, RED
 
@@ -38,7 +39,7 @@ def _the_paper(reported: dict[str, str], topics: list[str]) -> str:
 def _posteriors(ax: Axes, title: str, odds: LogOdds) -> str:
     p = posterior(odds.test)
     plots.by_class(ax, title, plots.STATED._replace(low=0, high=1), p, odds.test_labels, bins=10)
-    return f"{np.mean(abs(p - 0.5) > 0.49):.0%} of the posteriors lie outside 1% to 99%"
+    return f"{is_sure(p).mean():.0%} of the posteriors lie outside 1% to 99%"
 
 
 def _log_odds_by_class(ax: Axes, title: str, odds: LogOdds) -> str:

@@ -7,10 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from qlib._checks.arrays import Array
 from qlib.data.corpora import Task, load_task
 from qlib.experiments.forman import PAPER, PREVALENCES, TRAINING_N, TRAINING_P, Results, stored_results
-from qlib.experiments.sampling import set_aside, train
+from qlib.experiments.sampling import ByMethod, set_aside, train
 from qlib.explore import Panel, Scale, corner, frame, label, marks
 from qlib.explore.common import TaskOrName, as_task, course_panel
 from qlib.explore.plots import counting as plots
@@ -91,18 +90,18 @@ def _figure_3(task: Task, left: Axes, right: Axes) -> str:
     return "This batch is 30% positive. A wrong mixture bows away from the diagonal, and the best hugs it."
 
 
-def _values(results: Results, what: str) -> dict[str, Array]:
+def _values(results: Results, what: str) -> ByMethod:
     """Means over the tasks. The axes left are repeat, P, N, prevalence."""
     return {method: results.measure(f"SVM {method}", what).mean(axis=0) for method in PAPER}
 
 
-def _top(values: dict[str, Array]) -> float:
+def _top(values: ByMethod) -> float:
     """The top of an axis that holds all these values, with room for names above them."""
     return 1.15 * max(found.max() for found in values.values())
 
 
 def _side_by_side(
-    axes: Sequence[Axes], titles: list[str], x: Scale, y: Scale, at: ArrayLike, values: dict[str, Array]
+    axes: Sequence[Axes], titles: list[str], x: Scale, y: Scale, at: ArrayLike, values: ByMethod
 ) -> None:
     """A plot for each title. The axes of each method's values are repeat, plot, place in `at`."""
     for column, (ax, title) in enumerate(zip(axes, titles, strict=True)):

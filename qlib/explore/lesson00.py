@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from qlib._checks.arrays import Array
 from qlib.explore import Panel, Scale, controls, frame, label, marks
 from qlib.explore.common import TaskOrName, as_task, course_panel, first_classifier
+from qlib.explore.plots.counting import both_classes
 from qlib.panels.style import INK, NEGATIVE, POSITIVE
 
 ROWS, COLUMNS = 16, 25
@@ -14,8 +15,8 @@ ROWS, COLUMNS = 16, 25
 def _draw_wall(ax: Axes, labels: Array, flagged: Array, wanted: str) -> None:
     frame(ax, "The batch", Scale("", -1, COLUMNS, ticks=()), Scale("", ROWS + 1.8, -1, ticks=()))
     row, column = np.divmod(np.arange(len(labels)), COLUMNS)
-    marks.dots(ax, column[labels], row[labels], POSITIVE, size=5.5, markeredgewidth=0, gid="positives")
-    marks.dots(ax, column[~labels], row[~labels], NEGATIVE, size=5.5, markeredgewidth=0, gid="negatives")
+    for side, colour, name in both_classes(labels):
+        marks.dots(ax, column[side], row[side], colour, size=5.5, markeredgewidth=0, gid=name)
     marks.dots(ax, column[flagged], row[flagged], INK, size=9, markerfacecolor="none", gid="flagged")
     label(ax, -1, ROWS + 1, f"● {wanted}", POSITIVE, "left center")
     label(ax, 9, ROWS + 1, "● others", NEGATIVE, "left center")

@@ -53,7 +53,7 @@ def _stacked(scores: Array) -> Array:
 
 
 def _draw_threshold_and_mistakes(ax: Axes, threshold: float, labels: Array, wrong: Array) -> None:
-    marks.line(ax, [threshold, threshold], ax.get_ylim(), INK, 2, linestyle="--", gid="threshold")
+    marks.rule(ax, threshold, colour=INK, width=2, gid="threshold")
     corner(ax, "left top", f"misses: {np.sum(wrong & labels)}", POSITIVE)
     corner(ax, "right top", "positives", POSITIVE)
     corner(ax, "right bottom", f"false alarms: {np.sum(wrong & ~labels)}", NEGATIVE)

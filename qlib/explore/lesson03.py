@@ -1,5 +1,7 @@
 """The panels of lesson 03: The Mixture Model."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from traitlets import dlink
@@ -34,7 +36,7 @@ def _draw_cdfs(ax: Axes, scores: Scores, batch: Array, share: float, name: str, 
     marks.line(ax, x, mix(share, positive, negative), colour, 7, alpha=0.55, gid="mixture")
     marks.line(ax, x, negative, NEGATIVE, gid="negatives")
     marks.line(ax, x, positive, POSITIVE, gid="positives")
-    marks.line(ax, x, quantify.cdf(batch, at), INK, gid="batch")
+    marks.line(ax, x, quantify.cdf(batch, at), gid="batch")
     if len(scores.positives) <= COUNTABLE:
         steps = np.interp(scores.positives, at, x), quantify.cdf(scores.positives, scores.positives)
         marks.dots(ax, *steps, POSITIVE, size=6, gid="steps")
@@ -43,9 +45,8 @@ def _draw_cdfs(ax: Axes, scores: Scores, batch: Array, share: float, name: str, 
     corner(ax, "left top", "negatives", NEGATIVE, SMALL)
 
 
-def _fit(scores: Scores, batch: Batch, clip: bool, ks: bool = False) -> MixtureOfCDFs:
-    distance = ks_distance if ks else quantify.pp_area
-    fit = mixture_model(batch.scores, scores.positives, scores.negatives, distance=distance, clip=clip)
+def _fit(scores: Scores, batch: Batch, **options: Any) -> MixtureOfCDFs:
+    fit = mixture_model(batch.scores, scores.positives, scores.negatives, **options)
     if fit.fell_back:
         raise ValueError("There is no mixture to fit. Raise P and N, or take a new sample.")
     return fit
@@ -62,8 +63,8 @@ def _draw_guess(
     ks: bool,
     clip: bool,
 ) -> str:
-    fit = _fit(scores, batch, clip, ks)
     distance, scale = (ks_distance, KS) if ks else (quantify.pp_area, AREA)
+    fit = _fit(scores, batch, distance=distance, clip=clip)
     guessed = mix(guess, fit.positive_cdf, fit.negative_cdf)
     misfit = float(distance(guessed, fit.batch_cdf))
     _draw_cdfs(cdfs, scores, fit.fitted, guess, "your mixture", PURPLE)
@@ -108,11 +109,11 @@ def _draw_estimates(ax: Axes, estimates: dict[str, float], truth: float) -> None
         marks.bars(ax, [place - 0.36, place + 0.36], [estimate], colour, 0.75, gid=f"{method} says")
         clear_of_the_line = truth if 0 < truth - estimate < 0.1 else estimate
         label(ax, place, clear_of_the_line, f"{100 * estimate:.0f}", colour, "center bottom")
-    marks.line(ax, ax.get_xlim(), [truth, truth], INK, linestyle="--", gid="truth")
+    marks.rule(ax, y=truth, colour=INK, width=2, gid="truth")
 
 
 def _draw_best_fit(cdfs: Axes, pp: Axes, answers: Axes, scores: Scores, batch: Batch, clip: bool) -> str:
-    fit = _fit(scores, batch, clip)
+    fit = _fit(scores, batch, clip=clip)
     _draw_cdfs(cdfs, scores, fit.fitted, fit.share, "best mixture", GREEN)
     plots.pp_plot(pp, fit.mixture_cdf, fit.batch_cdf)
     plots.pp_curve(pp, fit.negative_cdf, fit.batch_cdf, NEGATIVE, "none positive", 1)

@@ -11,6 +11,7 @@ from qlib._checks.arrays import Array
 from qlib.calibrate.curves import platt_scaling
 from qlib.data.corpora import Task, synthetic_task
 from qlib.experiments.bennett import fit_naive_bayes, log_odds_after
+from qlib.experiments.sampling import ByClass
 from qlib.explore import Panel, Reading, Scale, controls, corner, frame, label, marks
 from qlib.explore.common import TaskOrName, as_task, course_panel, leave_for_text, task_choice
 from qlib.explore.plots import calibration as plots
@@ -24,9 +25,10 @@ MOST_REPEATS = 5
 MOST_ROWS = 8
 LINES_PER_CLASS = 12
 OPENING_STORY = 7838  # Rubbermaid's earnings
+Words = int | str  # how many, or "all"
 
 
-def n_words(count: int | str) -> str:
+def n_words(count: Words) -> str:
     return "1 word" if count == 1 else f"{count} words"
 
 
@@ -63,6 +65,13 @@ def _unsure_band(ax: Axes, length: float) -> None:
     corner(ax, "right bottom", "green band: 1% to 99%", GREEN)
 
 
+def _draw_total(ax: Axes, places: Array, path: Array, read: int) -> None:
+    """The whole path of the log-odds, dark as far as it has been read."""
+    _unsure_band(ax, places[-1])
+    marks.line(ax, places, path, PALE)
+    marks.line(ax, places[: read + 1], path[: read + 1], INK, 3, gid="read")
+
+
 def _stories(task: Task) -> dict[int, tuple[str, str]]:
     """Some test documents by row, each with its kind: positive, negative, or fooling naive Bayes."""
     log_odds = fit_naive_bayes(task).log_odds(task.counts)
@@ -90,10 +99,8 @@ def read_a_story(task: TaskOrName = "earn") -> Panel:
         y = _round_range("log-odds", np.array([path.min() - room / 3, max(path.max(), SURE) + room]))
         frame(ax, "The running total", Scale.percent("share of the story read"), y)
         leave_for_text(page)
-        _unsure_band(ax, 1)
         places = np.linspace(0, 1, len(path))
-        marks.line(ax, places, path, PALE)
-        marks.line(ax, places[: read + 1], path[: read + 1], INK, 3, gid="read")
+        _draw_total(ax, places, path, read)
         colour = POSITIVE if path[read] > 0 else NEGATIVE
         marks.dots(ax, share, np.interp(share, places, path), colour, size=12)
         corner(ax, "left top", f"{task.name}: {_chance(path[read])}", colour, 17)
@@ -146,14 +153,12 @@ def word_pushes(task: TaskOrName = "earn") -> Panel:
         # The axes hold the most repeats, so that they stay still while the slider moves.
         path = np.cumsum([prior, *np.tile(weights, MOST_REPEATS)])
         times = np.linspace(0, MOST_REPEATS, len(path))
-        read = repeats * len(weights) + 1
+        read = repeats * len(weights)
         y = _round_range("log-odds", path)
         frame(running, "The running total", Scale("times the sentence is said", 0, MOST_REPEATS + 0.1), y)
-        _unsure_band(running, MOST_REPEATS)
-        marks.line(running, times, path, PALE)
-        marks.line(running, times[:read], path[:read], INK, 3, gid="read")
-        total = path[read - 1]
-        marks.dots(running, times[read - 1], total, POSITIVE if total > 0 else NEGATIVE, size=12)
+        _draw_total(running, times, path, read)
+        total = path[read]
+        marks.dots(running, times[read], total, POSITIVE if total > 0 else NEGATIVE, size=12)
         said = f"The log-odds add up to {total:+.1f}, so the probability of {task.name} is {_chance(total)}."
         if unknown:
             said += f" Not in the vocabulary, so ignored: {', '.join(unknown[:8])[:120]}."
@@ -165,7 +170,7 @@ def word_pushes(task: TaskOrName = "earn") -> Panel:
 
 
 @lru_cache(maxsize=4)
-def _paths(task: Task) -> tuple[Array, Array]:
+def _paths(task: Task) -> ByClass:
     """Some positives' and negatives' log-odds: a column a document, a row for 0 words and each length."""
     odds = [log_odds_after(task, words) for words in (0, *LENGTHS)]
     grown = np.array([one.test for one in odds])

@@ -16,7 +16,7 @@ from qlib.data.own import NumberTask
 from qlib.experiments.bennett import LogOdds, log_odds, log_odds_after, topic_table
 from qlib.explore import Panel, Scale, controls, corner, frame, label, marks
 from qlib.explore.common import TaskOrName, as_task, course_panel, task_choice
-from qlib.explore.lesson05 import LENGTHS, n_words
+from qlib.explore.lesson05 import LENGTHS, Words, n_words
 from qlib.explore.plots import calibration as plots
 from qlib.explore.plots import posteriors
 from qlib.explore.plots.methods import look
@@ -94,14 +94,14 @@ def reliability_before_and_after(left: Axes, right: Axes, odds: LogOdds, title: 
     )
 
 
-def _after_reading(task: Task, words: int | str) -> LogOdds:
+def _after_reading(task: Task, words: Words) -> LogOdds:
     return log_odds(task) if isinstance(words, str) else log_odds_after(task, words)
 
 
 def calibration(task: TaskOrName = "earn") -> Panel:
     """Reliability diagrams before and after the sigmoid, which is refitted at each document length."""
 
-    def draw(left: Axes, right: Axes, words: int | str, task: TaskOrName) -> str:
+    def draw(left: Axes, right: Axes, words: Words, task: TaskOrName) -> str:
         read = "On whole documents" if words == "all" else f"Refitted for {n_words(words)}"
         odds = _after_reading(as_task(task), words)
         return f"{read}, {reliability_before_and_after(left, right, odds, 'Naive Bayes', 'log loss')}"
@@ -154,7 +154,7 @@ def before_and_after(task: TaskOrName = "earn") -> Panel:
     shares = {row + _height_in_row(share): f"{share:.0%}" for row in (0, 1) for share in (0.5, 0.9, 0.99)}
     across, up = Scale("words read", -0.5, len(lengths) - 0.5, ticks=named), Scale("", -0.24, 2, ticks=())
 
-    def draw(dots: Axes, lines: Axes, words: int | str) -> str:
+    def draw(dots: Axes, lines: Axes, words: Words) -> str:
         now = lengths.index(words)
         read = "whole documents" if words == "all" else f"up to {n_words(words)}"
         frame(dots, posteriors.dots_for(labels), posteriors.WALLED, up)
@@ -190,19 +190,19 @@ def topics() -> Panel:
     ratio_scale = Scale("MSE after ÷ before", ratios.min() / 3, 2 * ratios.max(), "{x:g}×", ticks, log=True)
     gain_scale = Scale("F1 after − before", gains.min() - 0.15, gains.max() + 0.1)
 
-    def scatter(ax: Axes, title: str, y: Scale, values: Array, no_change: float, topic: str) -> None:
-        chosen = names.index(topic)
+    def scatter(ax: Axes, title: str, y: Scale, values: Array, no_change: float, chosen: int) -> None:
         frame(ax, title, x, y)
         marks.rule(ax, y=no_change)
         marks.dots(ax, raw.training_positives, values, *look("sigmoid"), size=6, alpha=0.7, gid="topics")
-        ring = {"markerfacecolor": "none", "markeredgewidth": 2, "gid": "chosen"}
-        marks.dots(ax, raw.training_positives[chosen], values[chosen], INK, "o", 15, **ring)
-        corner(ax, "right bottom", f"○ {topic}")
+        marks.dots(
+            ax, raw.training_positives[chosen], values[chosen], size=15, mfc="none", mew=2, gid="chosen"
+        )
+        corner(ax, "right bottom", f"○ {names[chosen]}")
 
     def draw(left: Axes, right: Axes, topic: str) -> str:
-        scatter(left, "MSE: below the line is better", ratio_scale, ratios, 1, topic)
-        scatter(right, "F1: above the line is better", gain_scale, gains, 0, topic)
         i = names.index(topic)
+        scatter(left, "MSE: below the line is better", ratio_scale, ratios, 1, i)
+        scatter(right, "F1: above the line is better", gain_scale, gains, 0, i)
         return (
             f"MSE falls on {np.sum(new.mse < raw.mse)} of 90 topics, but a constant beats raw naive "
             f"Bayes on {np.sum(constant.mse < raw.mse)}. Macro F1 goes from {raw.f1.mean():.2f} to "

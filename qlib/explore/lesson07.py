@@ -10,8 +10,10 @@ from qlib.calibrate.curves import Calibrator
 from qlib.data.corpora import Task
 from qlib.experiments import bennett
 from qlib.experiments.busy import slow
+from qlib.experiments.sampling import ByClass, ByMethod
 from qlib.explore import Panel, Scale, controls, corner, frame, label, marks
 from qlib.explore.common import TaskOrName, as_task, course_panel, task_choice
+from qlib.explore.lesson05 import Words
 from qlib.explore.lesson06 import length_control
 from qlib.explore.plots import calibration as plots
 from qlib.explore.plots.methods import look
@@ -66,7 +68,7 @@ def rare_topics() -> Panel:
 
 
 @slow(keep=16)
-def _every_calibrator(task: Task, words: int | None) -> tuple[dict[str, Calibrator], dict[str, Array]]:
+def _every_calibrator(task: Task, words: int | None) -> tuple[dict[str, Calibrator], ByMethod]:
     """The fitted curves, and every treatment's probabilities for the test documents."""
     odds = bennett.log_odds(task, words)
     curves: dict[str, Calibrator] = {"raw": posterior}
@@ -91,7 +93,7 @@ def _chosen_curve(ax: Axes, odds: bennett.LogOdds, curves: dict[str, Calibrator]
 def calibrators(task: TaskOrName = "earn") -> Panel:
     """Any calibrator's curve on one topic, and its reliability on the test documents."""
 
-    def draw(left: Axes, right: Axes, method: str, task: TaskOrName, words: int | str) -> str:
+    def draw(left: Axes, right: Axes, method: str, task: TaskOrName, words: Words) -> str:
         kept = None if isinstance(words, str) else words
         odds = bennett.log_odds(as_task(task), kept)
         curves, tested = _every_calibrator(as_task(task), kept)
@@ -114,12 +116,12 @@ def calibrators(task: TaskOrName = "earn") -> Panel:
 
 
 @slow(keep=8)
-def _sorted_by_class(method: str, shuffled: bool, words: int | None) -> tuple[Array, Array]:
+def _sorted_by_class(method: str, shuffled: bool, words: int | None) -> ByClass:
     rare = bennett.rare_topics(method, 0 if shuffled else None, words)
     return np.sort(rare.stated[rare.labels]), np.sort(rare.stated[~rare.labels])
 
 
-def _cost(by_class: tuple[Array, Array], thresholds: ArrayLike, miss: int) -> Array:
+def _cost(by_class: ByClass, thresholds: ArrayLike, miss: int) -> Array:
     """The cost of flagging above each threshold, when a false alarm costs 1. Probabilities come sorted."""
     positives, negatives = by_class
     misses = positives.searchsorted(thresholds, side="right")
@@ -130,7 +132,7 @@ def _cost(by_class: tuple[Array, Array], thresholds: ArrayLike, miss: int) -> Ar
 def costs() -> Panel:
     """What the mistakes on the rare topics cost at each threshold, and where the costs say to put it."""
 
-    def draw(ax: Axes, miss: int, method: str, words: int | str, shuffled: bool) -> str:
+    def draw(ax: Axes, miss: int, method: str, words: Words, shuffled: bool) -> str:
         kept = None if isinstance(words, str) else words
         from_costs = 1 / (1 + miss)
         stated = _sorted_by_class(method, shuffled, kept)

@@ -7,6 +7,7 @@ from qlib._checks.arrays import Array, quietly
 from qlib.data.corpora import Task
 from qlib.experiments.bennett import log_odds
 from qlib.experiments.busy import slow
+from qlib.experiments.sampling import Batch
 from qlib.explore import Panel, Reading, Scale, controls, frame, label, marks
 from qlib.explore.common import TaskOrName, as_task, course_panel, excerpt, nearest, task_choice
 from qlib.explore.lesson06 import best_fit
@@ -29,7 +30,7 @@ ONE_LINE = 90  # characters of a quoted document
 def _estimates(task: Task, method: str) -> Array:
     """The method's answer at each of the `PREVALENCES`."""
     odds = log_odds(task)
-    training = odds.train[odds.train_labels], odds.train[~odds.train_labels]
+    training = Batch(odds.train, odds.train_labels).by_class()
     with quietly():  # a doubt about one batch would be shown beside all the others
         return np.array([METHODS[method](odds.batch(p).scores, *training).prevalence for p in PREVALENCES])
 

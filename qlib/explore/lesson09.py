@@ -104,14 +104,13 @@ def _draw_cards(ax: Axes, times_drawn: Array) -> None:
     corner(ax, "left top", "× left out", GREY)
 
 
-def _draw_pile(ax: Axes, estimates: Array) -> None:
+def _draw_pile(ax: Axes, estimates: Array, middle: Array) -> None:
     across = Scale("estimate", 0, 1, "{x:.0%}")
     frame(ax, "The estimates so far", across, Scale("resamples", 0, 48))
-    counts, edges = np.histogram(estimates, np.linspace(0, 1, 41))
+    counts, edges = np.histogram(estimates, 40, (0, 1))
     marks.bars(ax, edges, counts, COLOUR, 0.6, gid="estimates")
     marks.dots(ax, estimates[-1], 2, INK, "v", 10, gid="latest")
     label(ax, estimates[-1], 3, "this one", INK, "center bottom")
-    middle = np.quantile(estimates, [0.025, 0.975])
     marks.line(ax, middle, [42, 42], COLOUR, 4, marker="|", markersize=12, gid="middle")
     label(ax, middle.mean(), 43, "the middle 95%", COLOUR, "center bottom")
 
@@ -128,8 +127,8 @@ def bootstrap() -> Panel:
         estimates = all_estimates[:redraws]
         times_drawn = all_draws[redraws - 1, lowest_first]
         _draw_cards(cards, times_drawn)
-        _draw_pile(pile, estimates)
-        low, high = np.quantile(estimates, [0.025, 0.975])
+        low, high = middle = np.quantile(estimates, [0.025, 0.975])
+        _draw_pile(pile, estimates, middle)
         sentence = (
             f"Resample {redraws} leaves out {np.sum(times_drawn == 0)} of the opinions, and says "
             f"{estimates[-1]:.0%}. The middle 95% of the estimates so far runs from {low:.0%} to {high:.0%}."
@@ -171,8 +170,9 @@ def error_bars(task: TaskOrName = "subjectivity") -> Panel:
         marks.segments(left, shown, [low, high], COLOUR, 4, gid="intervals")
         marks.dots(left, shown, estimate, COLOUR, size=11, gid="estimates")
         frame(right, "Width of the interval", across, Scale("points", 0, 102))
-        marks.line(right, shown, 100 * (high - low), COLOUR, 2.5, marker="o", gid="widths")
-        label(right, size, 100 * (high - low)[-1], f"{100 * (high - low)[-1]:.0f}", COLOUR, "left bottom")
+        widths = 100 * (high - low)
+        marks.line(right, shown, widths, COLOUR, 2.5, marker="o", gid="widths")
+        label(right, size, widths[-1], f"{widths[-1]:.0f}", COLOUR, "left bottom")
         return (
             f"From {P} labelled positives and a batch of {size:,}: {estimate[-1]:.0%}, "
             f"with an interval from {low[-1]:.0%} to {high[-1]:.0%}. The truth is {TRUTH:.0%}."

@@ -10,8 +10,8 @@ from qlib._checks.arrays import Array, quietly
 from qlib.calibrate import Sigmoid
 from qlib.experiments import products, shift
 from qlib.experiments.busy import slow
-from qlib.experiments.sampling import Batch
-from qlib.explore import Panel, Reading, Scale, controls, frame, label, marks
+from qlib.experiments.sampling import Batch, ByClass
+from qlib.explore import Panel, Reading, Scale, controls, corner, frame, label, marks
 from qlib.explore.common import course_panel, leave_for_text
 from qlib.explore.plots.counting import histogram
 from qlib.explore.plots.methods import curve, look
@@ -32,18 +32,17 @@ METHOD_NAMES = {
 
 
 def _classes_then_and_now(
-    ax: Axes, title: str, batch: Batch, training: tuple[Array, Array], names: tuple[str, str], top: float
+    ax: Axes, title: str, batch: ByClass, training: ByClass, names: tuple[str, str], top: float
 ) -> None:
     """Each class's scores, as shares of that class: filled for the batch, and in outline for training."""
     frame(ax, title, SCORE, Scale("share of the class", -top, top, ticks=()))
-    sides = [(batch.labels, 1, POSITIVE, "left top"), (~batch.labels, -1, NEGATIVE, "right bottom")]
-    for (members, sign, colour, corner), before, name in zip(sides, training, names, strict=True):
-        now = histogram(batch.scores[members], EDGES) / members.sum()
-        then = histogram(before, EDGES) / len(before)
+    sides = [(1, POSITIVE, "left top"), (-1, NEGATIVE, "right bottom")]
+    for (sign, colour, at), name, *samples in zip(sides, names, batch, training, strict=True):
+        now, then = (histogram(scores, EDGES) / len(scores) for scores in samples)
         marks.bars(ax, EDGES, sign * now, colour, 0.75, gid=name)
         marks.line(ax, np.repeat(EDGES, 2)[1:-1], sign * np.repeat(then, 2), INK, 1.8)
-        label(ax, -sign * SCORE.high, sign * top, name, colour, corner)
-    label(ax, SCORE.low, -top, "— training", INK, "left bottom", SMALL)
+        corner(ax, at, name, colour)
+    corner(ax, "left bottom", "— training", size=SMALL)
 
 
 def _meaning_of_a_score(ax: Axes, batch: Batch, calibrator: Sigmoid) -> None:
@@ -62,9 +61,8 @@ def _meaning_of_a_score(ax: Axes, batch: Batch, calibrator: Sigmoid) -> None:
 
 @slow(keep=32)
 def _along_the_blend(method: str, prevalence: float, sample: int) -> Array:
-    trained = shift.train_on_half_and_half(sample)
+    training = shift.train_on_half_and_half(sample).training
     batches = [shift.blended(sample, prevalence, blend) for blend in BLENDS]
-    training = trained.positives, trained.negatives
     with quietly():
         return np.array([quantify.METHODS[method](one.scores, *training).prevalence for one in batches])
 
@@ -75,8 +73,9 @@ def two_kinds_of_shift() -> Panel:
     def draw(looks: Axes, meaning: Axes, race: Axes, blend: float, prevalence: float, sample: int) -> str:
         trained = shift.train_on_half_and_half(sample)
         batch = shift.blended(sample, prevalence, blend)
-        training = (trained.positives, trained.negatives)
-        _classes_then_and_now(looks, "How a class looks", batch, training, ("opinion", "plot"), top=0.42)
+        _classes_then_and_now(
+            looks, "How a class looks", batch.by_class(), trained.training, ("opinion", "plot"), top=0.42
+        )
         _meaning_of_a_score(meaning, batch, trained.calibrator)
 
         kinds = Scale("kind of shift", -0.1, 1.15, ticks={0: "label", 1: "covariate"})
@@ -89,8 +88,7 @@ def two_kinds_of_shift() -> Panel:
         for method, side, dashes in [("EM", above, "-"), ("PCC", -above, ":")]:
             errors = _along_the_blend(method, prevalence, sample) - batch.prevalence
             said[method] = batch.prevalence + errors[now]
-            line = curve(race, BLENDS, errors, method, every=len(BLENDS) - 1)
-            line.set_linestyle(dashes)
+            curve(race, BLENDS, errors, method, every=len(BLENDS) - 1).set_linestyle(dashes)
             marks.dots(race, blend, errors[now], *look(method), 12)
             label(race, blend, errors[now] + side * 0.045, method, look(method)[0])
         return (
@@ -169,19 +167,18 @@ def one_product() -> Panel:
         read, rest = products.study(1000, sample)
         unread = rest.about(product)
         training = read.by_class()
-        batch = Batch(unread.scores, unread.labels)
-        _classes_then_and_now(looks, product, batch, training, ("complaints", "praise"), top=0.75)
+        _classes_then_and_now(looks, product, unread.by_class(), training, ("complaints", "praise"), top=0.75)
         marks.rule(looks, 0)
         leave_for_text(page)
 
-        estimate = quantify.median_sweep(batch.scores, *training).prevalence
-        rings = quantify.check_fit(batch.scores, *training).rings
+        estimate = quantify.median_sweep(unread.scores, *training).prevalence
+        rings = quantify.check_fit(unread.scores, *training).rings
         tpr, fpr = map(quantify.flagged_share, training)
         own_tpr, own_fpr = map(quantify.flagged_share, unread.by_class())
         sentence = (
             f"The classifier flags {own_fpr:.0%} of this product's praise ({fpr:.0%} in training), and "
             f"{own_tpr:.0%} of its complaints ({tpr:.0%}). Median Sweep says {estimate:.0%}, for a true "
-            f"{batch.prevalence:.0%}. The goodness-of-fit test {'fails' if rings else 'passes'}."
+            f"{unread.labels.mean():.0%}. The goodness-of-fit test {'fails' if rings else 'passes'}."
         )
         return Reading(sentence, _worst_mistakes(unread), beside=True)
 

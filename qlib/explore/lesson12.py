@@ -141,8 +141,8 @@ def two_systems() -> Panel:
         lead = Scale.points("B's share of opinions minus A's", -46, 52, (-40, -20, 0, 20, 40))
         _interval_rows(ax, "The difference, with 95% intervals", lead, found, truth)
         marks.rule(ax, 0, dashes="-")
-        label(ax, lead.low, -0.8, "◀ B is better", INK, "left top")
-        label(ax, lead.high, -0.8, "A is better ▶", INK, "right top")
+        corner(ax, "left top", "◀ B is better")
+        corner(ax, "right top", "A is better ▶")
         sentences = [f"The true difference is {_signed(truth)} points."]
         for method, (change, low, high) in found.items():
             sentences.append(f"{NAMES[method]}: {_signed(change)}, {_finding(low, high)}.")

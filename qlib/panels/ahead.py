@@ -20,7 +20,6 @@ class FrameStore:
     def __init__(self) -> None:
         self.cell_is_running = False
         self._frames: dict[Place, Frame] = {}
-        self._bytes = 0
         self._owner: Picture | None = None
 
     def answer(self, request: dict, owner: Picture, draw: Callable[[Place], Frame]) -> None:
@@ -44,19 +43,15 @@ class FrameStore:
         return self._frames.get(place) if owner is self._owner else None
 
     def _put(self, place: Place, frame: Frame) -> None:
-        if place in self._frames:
-            return
         self._frames[place] = frame
-        self._bytes += len(frame.png)
-        while self._bytes > MOST_BYTES:
+        while sum(len(kept.png) for kept in self._frames.values()) > MOST_BYTES:
             oldest = next(iter(self._frames))
-            self._bytes -= len(self._frames.pop(oldest).png)
+            del self._frames[oldest]
 
     def release(self, owner: Picture) -> None:
         """Drop this panel's frames, if they are the ones that are kept."""
         if owner is self._owner:
             self._frames.clear()
-            self._bytes = 0
             self._owner = None
 
     def forget(self) -> None:

@@ -13,6 +13,7 @@ VIEW = "application/vnd.jupyter.widget-view+json"
 PASSAGE = "text/vnd.qlib.passage"  # in a still: the HTML of the documents that go with its picture
 PLOTS = "application/vnd.qlib.plots+json"  # and where the site may cut that picture, on a phone
 STYLES = Path(__file__).with_name("panel.css")
+Still = dict[str, Any]  # what to show where there is no kernel, by MIME type
 
 
 class Attendant(anywidget.AnyWidget):
@@ -70,8 +71,7 @@ class CellWidget:
     def close(self) -> None:
         close_all(self.widget)
 
-    def still(self) -> dict[str, Any]:
-        """What to show where there is no kernel, by MIME type."""
+    def still(self) -> Still:
         raise NotImplementedError
 
     def send_still(self) -> None:

@@ -6,6 +6,8 @@ from typing import Any
 import ipywidgets as widgets
 from traitlets import Int, TraitError
 
+ByControl = dict[str, Any]  # something for each of a panel's controls, by name
+
 
 def sized(label: str, width: str = "auto") -> dict[str, Any]:
     return {"description": label, "style": {"description_width": "initial"}, "layout": {"width": width}}
@@ -128,7 +130,7 @@ def assign(control: Any, name: str, value: Any) -> None:
         raise ValueError(f"{name} cannot be {value!r}: use a value that its control offers.") from None
 
 
-def settings_in_words(controls: dict[str, Any]) -> str:
+def settings_in_words(controls: ByControl) -> str:
     """What can be read off the controls. A hidden control, or a hidden readout, keeps its secret."""
     words = []
     for name, control in controls.items():

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from html import escape
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from threadpoolctl import ThreadpoolController
 
 from qlib._checks.arrays import EstimateWarning
+from qlib.panels.controls import ByControl
 from qlib.panels.screen import Screen
 
 _threads = cache(ThreadpoolController)  # on matrices this small, more threads only crowd out the browser
@@ -89,7 +90,7 @@ def _as_reading(returned: object) -> Reading:
     return Reading(returned if isinstance(returned, str) else "")
 
 
-def draw_frame(screen: Screen, draw: Callable, values: dict[str, Any]) -> Frame:
+def draw_frame(screen: Screen, draw: Callable, values: ByControl) -> Frame:
     """Run `draw`. Its exception and our own warnings become part of the frame, and go nowhere else."""
     with _threads().limit(limits=1), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("ignore")

@@ -18,7 +18,8 @@ from qlib._checks.arrays import pick
 from qlib.experiments import busy
 from qlib.panels import controls as kinds
 from qlib.panels.ahead import Place, store
-from qlib.panels.cell_widget import PASSAGE, PLOTS, CellWidget, Run, current_run
+from qlib.panels.cell_widget import PASSAGE, PLOTS, CellWidget, Run, Still, current_run
+from qlib.panels.controls import ByControl
 from qlib.panels.frames import Frame, draw_frame
 from qlib.panels.memory import return_memory
 from qlib.panels.picture import Picture
@@ -76,7 +77,7 @@ class Panel(CellWidget):
         self.refresh()
 
     @property
-    def values(self) -> dict[str, Any]:
+    def values(self) -> ByControl:
         return {name: kinds.value_of(control) for name, control in self.controls.items()}
 
     def set(self, **values: Any) -> "Panel":
@@ -234,13 +235,15 @@ class Panel(CellWidget):
         about = {"kind": "file", "name": f"{self.name}.{kind}", "type": self.formats[kind]}
         self.image.send(about, [self._export(kind)])
 
-    def memento(self) -> dict[str, Any]:
+    def memento(self) -> ByControl:
         """The settings that she has changed, as plain JSON."""
-        plain = str | int | float | bool
-        changed = {name: value for name, value in self.values.items() if isinstance(value, plain)}
-        return {name: value for name, value in changed.items() if value != self._opening[name]}
+        return {
+            name: value
+            for name, value in self.values.items()
+            if isinstance(value, str | int | float) and value != self._opening[name]
+        }
 
-    def restore(self, memento: dict[str, Any]) -> None:
+    def restore(self, memento: ByControl) -> None:
         """A setting that the panel no longer offers is left out."""
         with self.paused():
             for name, value in memento.items():
@@ -280,8 +283,8 @@ class Panel(CellWidget):
             self._take_over_settings(run)
         return super()._repr_mimebundle_(**options)
 
-    def still(self) -> dict[str, Any]:
-        still: dict[str, Any] = {
+    def still(self) -> Still:
+        still: Still = {
             "image/png": b64encode(self.image.value).decode(),
             "text/plain": self.error or self.sentence,
             PLOTS: {"plots": self.shown.plots},

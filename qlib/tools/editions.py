@@ -14,6 +14,7 @@ from qlib.data.writing import whole_or_nothing
 
 RECORD_NAME = ".qlib-editions.json"
 VERSION = 2
+Json = dict[str, Any]  # a notebook, a cell or its metadata, as read from the file
 
 # Metadata that Jupyter writes by itself, when a notebook is only opened and saved.
 SET_BY_JUPYTER = {"kernelspec", "language_info", "widgets", "trusted"}
@@ -41,7 +42,7 @@ def _read(path: Path) -> Any:
     return json.loads(path.read_bytes(), parse_int=float)  # a browser saves 1.0 as 1
 
 
-def _content(cell: dict[str, Any]) -> dict[str, Any]:
+def _content(cell: Json) -> Json:
     return {
         "cell_type": cell["cell_type"],
         "source": "".join(cell["source"]),
@@ -50,7 +51,7 @@ def _content(cell: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _chosen(metadata: dict[str, Any]) -> dict[str, Any]:
+def _chosen(metadata: Json) -> Json:
     """The part of some metadata that a person set."""
     return {
         key: value
@@ -59,7 +60,7 @@ def _chosen(metadata: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _extras(notebook: dict[str, Any]) -> list[dict[str, Any]]:
+def _extras(notebook: Json) -> list[Json]:
     extras = [_chosen(notebook["metadata"])]
     for cell in notebook["cells"]:
         extras.append(_chosen(cell["metadata"] | {"attachments": _joined(cell.get("attachments", {}))}))

@@ -5,11 +5,16 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from qlib._checks.arrays import Array
-from qlib.explore import Scale, frame, label, marks
+from qlib.explore import Scale, corner, frame, label, marks
 from qlib.explore.plots.methods import curve, look
-from qlib.panels.style import GREEN, INK
+from qlib.panels.style import GREEN, INK, NEGATIVE, POSITIVE
 
 SCORE = Scale("classifier's score", -3, 3, ticks=(-2, 0, 2))
+
+
+def both_classes(labels: Array) -> list[tuple]:
+    """Each class's members, colour and name."""
+    return [(labels, POSITIVE, "positives"), (~labels, NEGATIVE, "negatives")]
 
 
 def histogram(scores: Array, edges: Array) -> Array:
@@ -18,16 +23,14 @@ def histogram(scores: Array, edges: Array) -> Array:
 
 
 def wall(ax: Axes, title: str, groups: list[tuple[int, str, str]], columns: int, rows: int) -> None:
-    """A dot an item, in reading order. Each group is (how many, colour, name), and is named underneath."""
+    """A dot an item, in reading order. Each of two groups is (how many, colour, name), named underneath."""
     frame(ax, title, Scale("", -1, columns, ticks=()), Scale("", 1.2 * rows, -1, ticks=()))
     start = 0
-    for place, (count, colour, name) in enumerate(groups):
+    for (count, colour, name), at in zip(groups, ["left bottom", "right bottom"], strict=True):
         row, column = np.divmod(np.arange(start, start + count), columns)
         marks.dots(ax, column, row, colour, size=130 / rows, markeredgewidth=0, gid=name)
         start += count
-        if name:
-            side = "right" if place else "left"
-            label(ax, place, 0, f"{count:,} {name}", colour, f"{side} bottom", relative=True)
+        corner(ax, at, f"{count:,} {name}", colour)
 
 
 def against_truth(ax: Axes, title: str = "Estimate against truth") -> None:

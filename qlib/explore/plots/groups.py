@@ -30,7 +30,7 @@ def _frame_across(ax: Axes, names: list[str]) -> None:
     """Where the names would collide, only every few are written."""
     room_for = _LETTERS_ACROSS // (max(map(len, names)) + 1)
     ticks = {place: names[place] for place in range(0, len(names), ceil(len(names) / room_for))}
-    shares = Scale("share", -0.02, 1.15, "{x:.0%}", (0, 0.5, 1))
+    shares = Scale.percent("share", 1.15)
     frame(ax, _TITLE, Scale("", -0.6, len(names) - 0.4, ticks=ticks), shares)
 
 
@@ -79,7 +79,7 @@ def answers_side_by_side(ax: Axes, report: Report) -> None:
     frame(
         ax,
         "If the labels were picked…",
-        Scale("share", -0.02, 1.02, "{x:.0%}", (0, 0.5, 1)),
+        Scale.percent("share"),
         Scale("", 2.7, -0.7, ticks=()),
     )
     for place, (way, (share, low, high)) in enumerate(report.each_way.items()):

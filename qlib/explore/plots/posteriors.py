@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 
 from qlib._checks.arrays import Array
 from qlib.explore import Scale, corner, frame, marks
+from qlib.explore.plots.counting import both_classes
 from qlib.panels.style import INK, NEGATIVE, POSITIVE, RED
 
 MOST_DOTS = 600
@@ -30,7 +31,7 @@ def strip(ax: Axes, probabilities: Array, labels: Array, bottom: float, height: 
 
     for middle in (-WALL / 2, 1 + WALL / 2):
         ax.bar(middle, height, WALL, bottom, color=INK, alpha=0.1)
-    for side, colour, name in [(labels, POSITIVE, "positives"), (~labels, NEGATIVE, "negatives")]:
+    for side, colour, name in both_classes(labels):
         marks.dots(ax, x[side], y[side], colour, size=3.5, markeredgewidth=0, gid=name)
     wrong = sure & ((p > 0.5) != labels)
     marks.dots(ax, x[wrong], y[wrong], RED, "X", 10, markeredgecolor="white", gid="sure and wrong")

@@ -17,6 +17,7 @@ FORMER_SCREENS = tomllib.loads(Path(__file__).with_name("former-screens.toml").r
 LECTURE_KEYS = {"format": int, "title": str, "part": list}
 PART_KEYS = {"lesson": str, "notebook": str, "screens": list, "minutes": int, "note": str}
 KINDS = {int: "a whole number", str: "text in quotes", list: "a list"}
+Table = dict[str, Any]  # as read from the TOML
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def course_from(opening: Path, lessons: list[Path]) -> Lecture:
     return Lecture(part.title, [part])
 
 
-def _check_keys(table: dict[str, Any], kinds: dict[str, type]) -> None:
+def _check_keys(table: Table, kinds: dict[str, type]) -> None:
     for key, value in table.items():
         if key not in kinds:
             raise ValueError(f"{key!r} means nothing here. Use {', '.join(kinds)}.")
@@ -70,7 +71,7 @@ def _check_keys(table: dict[str, Any], kinds: dict[str, type]) -> None:
             raise ValueError(f"{key} must be {KINDS[kinds[key]]}, not {value!r}.")
 
 
-def _notebook_of(table: dict[str, Any], folder: Path) -> Path:
+def _notebook_of(table: Table, folder: Path) -> Path:
     if ("lesson" in table) == ("notebook" in table):
         raise ValueError('Give either lesson = "03" or notebook = "mine.ipynb".')
     if "lesson" in table:
@@ -113,7 +114,7 @@ def _listed_parts(table: Any, folder: Path, skipped: list[str]) -> list[Part]:
     return parts
 
 
-def _read_table(path: Path) -> dict[str, Any]:
+def _read_table(path: Path) -> Table:
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except ValueError as error:
