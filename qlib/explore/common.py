@@ -5,20 +5,17 @@ from html import escape
 from typing import Any
 
 from matplotlib.axes import Axes
-from traitlets import dlink
 
 from qlib._checks.arrays import Array
-from qlib.data.corpora import Task, load_task, reuters_topics, synthetic_task
+from qlib.data.corpora import Task, load_task, reuters_topics
 from qlib.experiments.sampling import Scores, set_aside, train
 from qlib.explore import Panel, Scale, controls, frame, live
 
-COUNTING_TASKS = ("subjectivity", "acq", "money-fx", "earn", "synthetic")
+COUNTING_TASKS = ("subjectivity", "acq", "money-fx", "earn")
 TaskOrName = str | Task
 
 
-def as_task(task: TaskOrName, separation: float = 0.4) -> Task:
-    if task == "synthetic":
-        return synthetic_task(round(separation, 2))
+def as_task(task: TaskOrName) -> Task:
     return task if isinstance(task, Task) else load_task(task)
 
 
@@ -68,23 +65,22 @@ def training_panel(
     """A panel on a freshly trained SVM: `draw(*axes, scores, batch, **more)`. Opens at (P, N, prevalence)."""
 
     def train_and_draw(
-        *axes: Any, task: Any, separation: float, P: int, N: int, prevalence: float, sample: int, **rest: Any
+        *axes: Any, task: Any, P: int, N: int, prevalence: float, sample: int, **rest: Any
     ) -> str:
-        scores = train(as_task(task, separation), P, N, sample)
+        scores = train(as_task(task), P, N, sample)
         return draw(*axes, scores, scores.batch(prevalence), **rest)
 
     (P, N, prevalence), (most_P, most_N) = opening, set_aside(as_task(task))
     step_P = 5 if most_P == 200 else 1
     step_N = 50 if most_N == 1000 else 1
-    shared = {
-        "P": controls.slider("Training P", min(P, most_P), min(10, most_P // 2), most_P, step_P),
-        "N": controls.slider("Training N", min(N, most_N), max(2, most_N // 10), most_N, step_N),
-        "prevalence": controls.share("Test prevalence", prevalence),
-        "task": task_choice(task, COUNTING_TASKS),
-        "separation": controls.slider("Separation", 0.4, 0, 1, 0.1, ".1f"),
-        "sample": controls.Counter("New sample"),
+    return course_panel(
+        name,
+        train_and_draw,
+        widths,
+        P=controls.slider("Training P", min(P, most_P), min(10, most_P // 2), most_P, step_P),
+        N=controls.slider("Training N", min(N, most_N), max(2, most_N // 10), most_N, step_N),
+        prevalence=controls.share("Test prevalence", prevalence),
+        task=task_choice(task, COUNTING_TASKS),
+        sample=controls.Counter("New sample"),
         **more,
-    }
-    chosen, display = (shared["task"], "value"), (shared["separation"].layout, "display")
-    dlink(chosen, display, lambda task: None if task == "synthetic" else "none")
-    return course_panel(name, train_and_draw, widths, **shared)
+    )

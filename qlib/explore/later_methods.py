@@ -101,16 +101,15 @@ def _draw_leads(ax: Axes, leads: dict[str, Array]) -> None:
 def leaderboard() -> Panel:
     """The methods on Forman's grid, and how Narrow Sweep's small lead varies from task to task."""
     grid = stored_results()
-    names = [*(f"SVM {method}" for method in METHODS), "ridge MS", "ridge NS"]
+    names = [*(f"SVM {method}" for method in BUILT_IN_THE_COURSE), "ridge MS", "ridge NS"]
     errors = {name: 100 * grid.measure(name).mean(axis=(1, 3, 4)) for name in names}  # by task and P
-    best_first = sorted(METHODS, key=lambda method: errors[f"SVM {method}"].mean())
+    best_first = sorted(BUILT_IN_THE_COURSE, key=lambda method: errors[f"SVM {method}"].mean())
     scale = Scale("error in points", 0, 85, ticks=(0, 10, 20, 30, 40))  # with room for the names
 
-    def draw(left: Axes, right: Axes, P: int | str, every_method: bool) -> str:
+    def draw(left: Axes, right: Axes, P: int | str) -> str:
         columns = slice(None) if isinstance(P, str) else [grid.Ps.index(P)]
         by_task = {name: table[:, columns].mean(axis=1) for name, table in errors.items()}
-        shown = [method for method in best_first if every_method or method in BUILT_IN_THE_COURSE]
-        means = {BUILT_IN_THE_COURSE.get(method, method): by_task[f"SVM {method}"].mean() for method in shown}
+        means = {BUILT_IN_THE_COURSE[method]: by_task[f"SVM {method}"].mean() for method in best_first}
         marks.ranking(left, "On the SVM's scores", scale, means, "{:.1f}")
         leads = {learner: by_task[f"{learner} MS"] - by_task[f"{learner} NS"] for learner in ("SVM", "ridge")}
         _draw_leads(right, leads)
@@ -123,7 +122,4 @@ def leaderboard() -> Panel:
         )
 
     sizes = controls.steps("Training P", "all", ["all", *grid.Ps])
-    panel = course_panel(
-        "leaderboard", draw, widths=(1.3, 1), P=sizes, every_method=controls.switch("Every method in qlib")
-    )
-    return panel.offer("P", every_method=(False, True))
+    return course_panel("leaderboard", draw, widths=(1.3, 1), P=sizes)

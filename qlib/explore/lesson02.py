@@ -133,7 +133,8 @@ def _draw_rare_class(tpr: float, wall: Axes, lines: Axes, prevalence: float, fpr
     now = RARE_SHARES.index(prevalence)
     plots.estimate_line(lines, "CC", RARE_SHARES, counted, (prevalence, counted[now]), "center bottom")
     colour, _ = look("AC")
-    marks.band(lines, RARE_SHARES, *ranges.clip(FLOOR), colour)
+    lows, highs = ranges.clip(FLOOR)
+    marks.band(lines, RARE_SHARES, lows, highs, colour)
     marks.line(lines, [prevalence] * 2, ranges[:, now].clip(FLOOR), colour, 5, gid="AC")
     corner(lines, "right bottom", "shaded: AC's usual range", colour)
     low, high = ranges[:, now]

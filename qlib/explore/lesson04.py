@@ -84,7 +84,7 @@ def forman_results(results: Results | None = None) -> Panel:
         learner=controls.choice("Learner", next(iter(methods)), list(methods)),
         measure=controls.choice("Measure", "absolute error", MEASURES),
     )
-    return panel.offer("P", N=tuple(grid.Ns), measure=("absolute error", "error"))
+    return panel.offer("P", N=grid.Ns, measure=("absolute error", "error"))
 
 
 def hand_labelling() -> Panel:

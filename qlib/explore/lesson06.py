@@ -129,7 +129,7 @@ def _draw_says_and_is(ax: Axes, row: int, says: Array, right: Array, now: int, c
         (high, says, "says", colour, "o"),
         (low, right, "right", INK, "s"),
     ]:
-        marks.line(ax, lengths, heights, ink, 2, gid=f"{name} {row}")
+        marks.line(ax, lengths, heights, ink)
         marks.dots(ax, now, heights[now], ink, marker)
         label(ax, -0.5, row + 1, f"{name} {shares[now]:.1%}", ink, "left top")
     label(ax, len(says), row, "too sure" if says[now] > right[now] else "too shy", colour, "right bottom")

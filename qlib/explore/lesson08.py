@@ -85,7 +85,7 @@ def _draw_guesses(ax: Axes, guesses: Array, truth: float, colour: str) -> None:
         "step", -0.1, places[-1] + 0.1, ticks={places[step]: str(step) for step in (0, 1, 2, 3, 5, 10, 20)}
     )
     frame(ax, "The guesses so far", steps, Scale.percent("guess"))
-    marks.rule(ax, y=truth, colour=INK, gid="truth")
+    marks.rule(ax, y=truth, colour=INK)
     label(ax, steps.low, truth, "truth", INK, "left bottom")
     now = len(guesses) - 2
     marks.line(ax, places[now : now + 2], guesses[now:], GREY, linestyle=":")

@@ -100,7 +100,7 @@ def _draw_cards(ax: Axes, times_drawn: Array) -> None:
     heights = np.concatenate([np.arange(1, times + 1) for times in times_drawn])
     marks.dots(ax, np.repeat(places, times_drawn), heights, POSITIVE, "s", 11, gid="drawn")
     left_out = places[times_drawn == 0]
-    marks.dots(ax, left_out, np.zeros(len(left_out)), GREY, "x", 9, markeredgewidth=2, gid="left out")
+    marks.dots(ax, left_out, np.zeros(len(left_out)), GREY, "x", 9, markeredgewidth=2)
     corner(ax, "left top", "× left out", GREY)
 
 
@@ -167,8 +167,8 @@ def error_bars(task: TaskOrName = "subjectivity") -> Panel:
         )
         frame(left, "Estimate and 95% interval", across, Scale.percent("prevalence"))
         truth_line(left, TRUTH)
-        marks.segments(left, shown, [low, high], COLOUR, 4, gid="intervals")
-        marks.dots(left, shown, estimate, COLOUR, size=11, gid="estimates")
+        marks.segments(left, shown, [low, high], COLOUR, 4)
+        marks.dots(left, shown, estimate, COLOUR, size=11)
         frame(right, "Width of the interval", across, Scale("points", 0, 102))
         widths = 100 * (high - low)
         marks.line(right, shown, widths, COLOUR, 2.5, marker="o", gid="widths")
@@ -253,5 +253,5 @@ def changed_negatives() -> Panel:
         prevalence=controls.share("Test prevalence", 0.2, step=0.05),
         topic=controls.choice("Task", "grain", list(LOOK_ALIKES)),
     )
-    panel.offer("changed", topic=list(LOOK_ALIKES), prevalence=(0.2, 0.6))
+    panel.offer("changed", topic=LOOK_ALIKES, prevalence=(0.2, 0.6))
     return panel.drag_on(0, "changed")

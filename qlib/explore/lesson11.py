@@ -143,7 +143,7 @@ def complaints() -> Panel:
     panel = course_panel(
         "complaints", draw, widths=(1,), method=method, labels=labels, sample=controls.Counter("New sample")
     )
-    return panel.offer("labels", method=tuple(METHOD_NAMES))
+    return panel.offer("labels", method=METHOD_NAMES)
 
 
 def _worst_mistakes(product: products.Sentences) -> str:

@@ -68,7 +68,7 @@ def two_wordings() -> Panel:
                 marks.dots(ax, x, said[method], colour, marker, 10)
             corner(raw, "left top", f"“{wording}”", colour)
             _, low, high = _counted("AC", wording, prevalence, labels, True, sample)
-            marks.segments(corrected, x, [[low], [high]], colour, 3.5, gid=f"{wording} interval")
+            marks.segments(corrected, x, [[low], [high]], colour, 3.5)
             sentences.append(
                 f"“{wording.capitalize()}” reports {said['CC']:.0%}, "
                 f"corrected to {said['AC']:.0%} ({low:.0%} to {high:.0%})."
@@ -117,7 +117,7 @@ def judge_and_labels() -> Panel:
         old=controls.switch("Last month's labels"),
         sample=controls.Counter("New sample"),
     )
-    return panel.offer("labels", wording=tuple(WORDINGS), old=(False, True))
+    return panel.offer("labels", wording=WORDINGS, old=(False, True))
 
 
 def _signed(difference: float) -> str:
@@ -197,4 +197,4 @@ def judge_confidence() -> Panel:
         offset=controls.slider("Offset B", 0, -1.5, 1.5, 0.1, ".1f"),
         wording=controls.choice("Wording", "review or plot", list(WORDINGS)),
     )
-    return panel.offer("temperature", offset=(0, 0.7), wording=tuple(WORDINGS))
+    return panel.offer("temperature", offset=(0, 0.7), wording=WORDINGS)

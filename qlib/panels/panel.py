@@ -4,7 +4,7 @@ import gc
 import hashlib
 import json
 from base64 import b64encode
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from html import escape
@@ -106,7 +106,7 @@ class Panel(CellWidget):
         self.name = name
         return self
 
-    def offer(self, main: str | None, **stops: Sequence[Any]) -> "Panel":
+    def offer(self, main: str | None, **stops: Iterable) -> "Panel":
         """Say which settings a site with no kernel has: see `Offer`."""
         for name in filter(None, [main, *stops]):
             pick(self.controls, name, "control")

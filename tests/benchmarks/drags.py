@@ -13,7 +13,7 @@ from sliders import sliders_of
 
 from qlib.panels.controls import values_of
 
-RETRAINS = {"P", "N", "separation"}
+RETRAINS = {"P", "N"}
 CELL = "panel = {call}\npanel.image.ahead &= {ahead}\npanel"
 ONE_CORE = """
 import os, psutil

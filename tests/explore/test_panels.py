@@ -95,12 +95,11 @@ def test_each_control_at_its_ends_and_back(call):
 
 @pytest.mark.parametrize("name", ["drift", "correction", "mixture", "mixture_fit", "threshold_sweep"])
 def test_the_hardest_corners_together(name):
-    panel = getattr(explore, name)()
     extra = {"reveal": True} if name == "mixture" else {}
-    tasks = [("subjectivity", 0.4), ("earn", 0.4), ("synthetic", 0), ("synthetic", 1)]
-    for (task, separation), N, prevalence, sample in itertools.product(tasks, (100, 1000), (0, 1), (0, 1)):
-        settings = {"task": task, "separation": separation, "prevalence": prevalence, "sample": sample}
-        assert_drawn(panel.set(P=10, N=N, **settings, **extra))
+    for task in ("subjectivity", "earn", qlib.synthetic_task(0), qlib.synthetic_task(1)):
+        panel = getattr(explore, name)(task)
+        for N, prevalence, sample in itertools.product((100, 1000), (0, 1), (0, 1)):
+            assert_drawn(panel.set(P=10, N=N, prevalence=prevalence, sample=sample, **extra))
 
 
 @pytest.mark.parametrize(

@@ -60,9 +60,7 @@ def test_narrow_sweeps_lead_is_shown_with_its_spread():
     block.says(2, f"from {paper:.2f} points to {method:.2f}", f"to {both:.2f}")
     assert drawn(panel, "SVM")[1] == pytest.approx(svm) and drawn(panel, "ridge")[1] == pytest.approx(ridge)
     assert drawn(panel, "Mixture Model, MM")[0, 1] == pytest.approx(paper)
-    assert len(written(panel, 0)) == 6 and len(written(panel.set(every_method=True), 0)) == len(
-        quantify.METHODS
-    )
+    assert len(written(panel, 0)) == 6
 
 
 def test_with_four_classes_the_corrections_restore_the_commonest():

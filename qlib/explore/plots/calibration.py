@@ -54,7 +54,7 @@ def reliability_diagram(
     marks.line(ax, stated, real, colour, 2.2, gid="reliability")
     diameters = 6 + 14 * np.sqrt(counts / counts.max())
     faces = np.where(counts < ENOUGH, "white", colour)
-    ax.scatter(stated, real, diameters**2, faces, edgecolors=colour, zorder=2.5, clip_on=False, gid="bins")
+    ax.scatter(stated, real, diameters**2, faces, edgecolors=colour, zorder=2.5, clip_on=False)
     # A number on every dot would bury the curve. Those at its two ends give the scale of the rest.
     marks.line(ax, [stated[0]] * 2, [real[0], 0.9], GREY, 1, linestyle=":")
     label(ax, stated[0], 0.9, f"n = {counts[0]:,.0f}", INK, "center bottom", SMALL)
