@@ -4,7 +4,7 @@ import inspect
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from traceback import walk_stack
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -75,6 +75,14 @@ def as_labels(values: ArrayLike, size: int, both: bool = False) -> Array:
     if both and (labels.all() or not labels.any()):
         raise ValueError("The labels hold one class only: give at least one positive and one negative.")
     return labels
+
+
+def as_cells(X: Any) -> Array:
+    """A row of cells for each item. NumPy would pad every text of a list to the length of the longest."""
+    cells = np.asarray(X, dtype=None if hasattr(X, "shape") else object)
+    if cells.ndim == 0:
+        raise ValueError("Here X must be a list, an array or a data frame, and not a sparse matrix.")
+    return cells.reshape(len(cells), -1)
 
 
 def label_list(labels: Iterable[T] | None) -> list[T]:

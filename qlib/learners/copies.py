@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_matrix, issparse
 
-from qlib._checks.arrays import Array
+from qlib._checks.arrays import Array, as_cells
 
 _SHORTEST_COPY = 12  # characters. Many people write "thank you", and none of them is copying.
 
@@ -47,8 +47,8 @@ def text_keys(X: Any) -> list[str]:
     """What each text shares with its copies: "" if it is too short to tell. Empty if X is not texts."""
     if issparse(X):
         return []
-    cells = np.asarray(X, dtype=object if isinstance(X, list) else None)
-    if cells.size != len(cells) or not isinstance(cells.flat[0], str):
+    cells = as_cells(X)
+    if cells.shape[1] != 1 or not isinstance(cells.flat[0], str):
         return []
     return [text if len(text) >= _SHORTEST_COPY else "" for text in map(_tidied, cells.flat)]
 
@@ -57,11 +57,7 @@ def _keys(X: Any) -> list[Hashable]:
     """A key for each item. Copies share one."""
     if texts := text_keys(X):
         return [text or row for row, text in enumerate(texts)]
-    if issparse(X):
-        keys, chance = _sparse_rows(X)
-    else:
-        cells = np.asarray(X, dtype=object if isinstance(X, list) else None)
-        keys, chance = _table_rows(cells.reshape(len(cells), -1))
+    keys, chance = _sparse_rows(X) if issparse(X) else _table_rows(as_cells(X))
 
     # In a table of a few ratings, different items often have equal rows. Those are no copies.
     pairs_found = sum(count * (count - 1) / 2 for count in Counter(keys).values())

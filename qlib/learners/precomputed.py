@@ -6,16 +6,22 @@ is a kind of its own. Where too few labels say what it is worth, its score is Na
 
 from collections import Counter
 from functools import partial
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.stats.contingency import chi2_contingency, crosstab
 
-from qlib._checks.arrays import Array, as_scores, beats_chance
+from qlib._checks.arrays import Array, as_cells, as_scores, beats_chance
 from qlib.learners.folds import Fitted
 from qlib.learners.verdicts import MOST_VERDICTS, NO, YES, is_number, meaning, numbers_in, plain_yes
 
 FEWEST_OF_A_KIND = 5  # labelled items, to say what a blank or a third verdict is worth
+ONE_COLUMN = "Precomputed X must be one column of scores. Of predict_proba's, pass [:, 1]."
+EACH_CLASS = (
+    "For {} classes, precomputed X needs verdicts or a column of scores for each, in "
+    "sorted order, and the same in every call. Or count one class, with positive=."
+)
 
 
 class Column(NamedTuple):
@@ -37,15 +43,6 @@ def _meanings(cells: Array) -> list[str]:
     return np.array([meaning(kind) for kind in kinds.tolist()], dtype=object)[place].tolist()
 
 
-def _as_cells(X: Any, one_column: bool = True) -> Array:
-    cells = np.asarray(X, dtype=None if hasattr(X, "shape") else object)
-    if cells.ndim == 2 and cells.shape[1] == 1:
-        return cells[:, 0]
-    if one_column and cells.ndim != 1:
-        raise ValueError("Precomputed X must be one column of scores. Of predict_proba's, pass [:, 1].")
-    return cells
-
-
 def _refuse(cell: object) -> None:
     raise ValueError(
         "Precomputed X must hold numbers, or verdicts spelt like the labels, and of one kind in every call, "
@@ -53,17 +50,14 @@ def _refuse(cell: object) -> None:
     )
 
 
-def _check_mostly_read(cells: Array, scores: Array) -> None:
-    """A judge may often fail in the same few ways. Many different unknown cells are the wrong column."""
-    unread = cells[np.isnan(scores)]
-    if len(unread) > len(cells) / 2 and len(set(_meanings(unread))) > MOST_VERDICTS:
-        _refuse(unread[0])
+def _as_classes(names: list[Any], counted: Any) -> dict[str, float]:
+    return {meaning(name): float(name == counted) for name in names}
 
 
 def _first_reading(cells: Array, is_positive: Array, names: list[Any], positive: Any) -> Column:
     """Does the column name classes, say yes and no, or hold scores?"""
     said = np.array(_meanings(cells), dtype=object)
-    classes = {meaning(name): float(name == positive) for name in names}
+    classes = _as_classes(names, positive)
     if plain_yes(names) is not None:  # of -1 and 0, whichever the judge uses is its no
         classes[NO if NO in said or "-1" not in said else "-1"] = 1 - classes[YES]
     numbers = {kind for kind in set(said) if is_number(kind)}
@@ -130,29 +124,21 @@ def default_threshold(scores: Array, is_positive: Array) -> float:
     return float(min((low + high) / 2, below_the_top))
 
 
-def _score(column: Column, threshold: float, X: Any) -> Array:
-    cells = _as_cells(X)
-    scores = column.read(cells)
-    _check_mostly_read(cells, scores)
-    return scores - threshold
+def _score(readers: list[Column], width: int, threshold: float, X: Any) -> Array:
+    """Each counted class has a reader, and X has `width` columns. An item that one cannot read gets NaN."""
+    cells = as_cells(X)
+    if cells.shape[1] != width:
+        raise ValueError(ONE_COLUMN if len(readers) == 1 else EACH_CLASS.format(len(readers)))
+    columns = cycle(cells.T)  # one column of verdicts is read once for each class
+    scores = np.column_stack([reader.read(next(columns)) for reader in readers]) - threshold
+    is_unread = np.isnan(scores).any(axis=1)
+    scores[is_unread] = np.nan
 
-
-def _score_classes(names: list[Any], are_verdicts: bool, threshold: float, X: Any) -> Array:
-    """A column for each class. An item with an unknown verdict, or a missing score, is a row of NaN."""
-    cells = _as_cells(X, one_column=False)
-    if are_verdicts and cells.ndim == 1:
-        places = Column(False, {meaning(name): place for place, name in enumerate(names)}).read(cells)
-        _check_mostly_read(cells, places)
-        scores = np.where(np.isnan(places)[:, None], np.nan, places[:, None] == np.arange(len(names)))
-    elif not are_verdicts and cells.shape[1:] == (len(names),):
-        scores = np.column_stack([Column(True, {}).read(column) for column in cells.T])
-        scores[np.isnan(scores).any(axis=1)] = np.nan
-    else:
-        raise ValueError(
-            f"For {len(names)} classes, precomputed X needs verdicts or a column of scores for each, in "
-            "sorted order, and the same in every call. Or count one class, with positive=."
-        )
-    return scores - threshold
+    # A judge may often fail in the same few ways. Many different unknown cells are the wrong column.
+    unread = cells[is_unread, 0]
+    if width == 1 and is_unread.mean() > 0.5 and len(set(_meanings(unread))) > MOST_VERDICTS:
+        _refuse(unread[0])
+    return scores[:, 0] if len(readers) == 1 else scores
 
 
 def precomputed(
@@ -161,16 +147,19 @@ def precomputed(
     """The scores less a threshold, so that a score above 0 is flagged; and that threshold."""
     if threshold is not None and not np.isfinite(threshold):
         raise ValueError(f"threshold={threshold} must be a finite number. Leave it out to have one chosen.")
-    if positive is None:
-        cells = _as_cells(X, one_column=False)
-        are_verdicts = cells.ndim == 1 and np.isin(_meanings(cells), list(map(meaning, names))).mean() > 0.5
-        threshold = threshold or 0.0
-        score = partial(_score_classes, names, are_verdicts, threshold)
-    else:
-        cells = _as_cells(X)
+    cells = as_cells(X)[:, 0]
+    width = 1
+    if positive is not None:
         column = _settle(cells, labels == 1, names, positive)
+        readers = [column]
         if threshold is None:
             are_on_a_scale = column.holds_scores or not np.isin(column.read(cells), (0, 1)).any()
             threshold = default_threshold(column.read(cells), labels == 1) if are_on_a_scale else 0.5
-        score = partial(_score, column, threshold)
+    elif as_cells(X).shape[1] == 1 and np.isin(_meanings(cells), list(map(meaning, names))).mean() > 0.5:
+        readers = [Column(False, _as_classes(names, counted)) for counted in names]
+    else:
+        readers = [Column(True, {})] * len(names)
+        width = len(names)
+    threshold = threshold or 0.0
+    score = partial(_score, readers, width, threshold)
     return Fitted(score(X), score), threshold

@@ -136,6 +136,7 @@ def test_precomputed_with_a_threshold_or_more_classes():
     ("X", "y", "cause"),
     [
         (np.c_[SCORES, SCORES], Y, "one column"),
+        (csr_matrix(SCORES[:, None]), Y, "not a sparse matrix"),
         (["a text"] * 400, Y, "verdicts spelt like the labels"),
         (np.r_[SCORES[1:], np.inf], Y, "infinite"),
         ([f"text {n}" for n in range(399)] + ["yes"], Y, "Check the column"),
