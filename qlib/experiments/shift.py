@@ -9,7 +9,7 @@ from qlib._checks.arrays import Array
 from qlib.calibrate import Sigmoid, sigmoid
 from qlib.data.corpora import load_task
 from qlib.experiments.busy import slow
-from qlib.experiments.sampling import Batch, ByClass, Scores, split, train
+from qlib.experiments.sampling import Batch, Scores, split, train
 from qlib.learners.ridge import tfidf_ridge
 
 EACH_CLASS = 500  # training sentences
@@ -23,7 +23,8 @@ LOOK_ALIKES = {
 
 
 class Trained(NamedTuple):
-    training: ByClass  # held-out scores
+    positives: Array  # held-out scores of the training sentences
+    negatives: Array
     pool: Batch  # every other sentence, in random order
     calibrator: Sigmoid
 
@@ -40,7 +41,7 @@ def train_on_half_and_half(seed: int) -> Trained:
     fitted = tfidf_ridge(task.counts[training], task.labels[training])
     pool = Batch(fitted.score(task.counts[rest]), task.labels[rest])
     known = Batch(fitted.held_out, task.labels[training])
-    return Trained(known.by_class(), pool, sigmoid(*known))
+    return Trained(*known.by_class(), pool, sigmoid(*known))
 
 
 @lru_cache(maxsize=32)

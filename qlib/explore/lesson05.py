@@ -17,6 +17,7 @@ from qlib.explore.common import TaskOrName, as_task, course_panel, leave_for_tex
 from qlib.explore.plots import calibration as plots
 from qlib.explore.plots.posteriors import dots_for, posteriors
 from qlib.explore.plots.word_evidence import story_so_far, weighted_words
+from qlib.metrics import reliability
 from qlib.panels.style import GREEN, INK, NEGATIVE, PALE, POSITIVE
 
 LENGTHS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 40, 60, 80, 100)
@@ -221,7 +222,7 @@ def repeated_words() -> Panel:
         labels = odds.test_labels
         stated = naive_bayes.posterior(scores)
         posteriors(pile, dots_for(labels), stated, labels)
-        plots.reliability_diagram(diagram, "Do they come true?", stated, labels, "raw")
+        plots.reliability_diagram(diagram, "Do they come true?", reliability(stated, labels), "raw")
         said = f"Here {_how_sure(scores, labels)}"
         if np.sum((scores > 0) != labels) < 100:  # too few mistakes to fit a slope to
             return said

@@ -20,7 +20,7 @@ from qlib.explore.lesson05 import LENGTHS, Words, n_words
 from qlib.explore.plots import calibration as plots
 from qlib.explore.plots import posteriors
 from qlib.explore.plots.methods import look
-from qlib.metrics import log_loss, mse
+from qlib.metrics import log_loss, mse, reliability
 from qlib.naive_bayes import posterior
 from qlib.panels.style import GREEN, INK, RED
 
@@ -47,7 +47,7 @@ def sigmoid_by_hand(task: TaskOrName = "earn") -> Panel:
         marks.line(curves, x, yours(x), GREEN, 3, gid="yours")
         label(curves, 0, 0.9, "your sigmoid", GREEN, "left top", relative=True)
         p = yours(odds.train)
-        plots.reliability_diagram(diagram, "Your probabilities", p, odds.train_labels, "sigmoid")
+        plots.reliability_diagram(diagram, "Your probabilities", reliability(p, odds.train_labels), "sigmoid")
         said = f"On the training documents, your log loss is {log_loss(p, odds.train_labels):.3f}."
         if not reveal:
             return f"{said} Make it as small as you can, then reveal."
@@ -85,8 +85,8 @@ def reliability_before_and_after(left: Axes, right: Axes, odds: LogOdds, title: 
     """The test documents' reliability diagram without the sigmoid, and with it."""
     fit = platt_scaling(odds.train, odds.train_labels)
     raw, repaired, y = posterior(odds.test), fit(odds.test), odds.test_labels
-    plots.reliability_diagram(left, title, raw, y, "raw")
-    plots.reliability_diagram(right, "After the sigmoid", repaired, y, "sigmoid")
+    plots.reliability_diagram(left, title, reliability(raw, y), "raw")
+    plots.reliability_diagram(right, "After the sigmoid", reliability(repaired, y), "sigmoid")
     before, after = (SCORES[score](p, y) for p in (raw, repaired))
     return (
         f"A = {fit.A:.2f} and B = {fit.B:.2f} take the {score} from {before:.4f} to {after:.4f}. "

@@ -17,7 +17,7 @@ from qlib.explore.lesson05 import Words
 from qlib.explore.lesson06 import length_control
 from qlib.explore.plots import calibration as plots
 from qlib.explore.plots.methods import look
-from qlib.metrics import f1, log_loss, mse
+from qlib.metrics import f1, log_loss, mse, reliability
 from qlib.naive_bayes import posterior
 from qlib.panels.style import GREY, INK, POSITIVE, RED, SMALL
 
@@ -50,7 +50,10 @@ def rare_topics() -> Panel:
     def draw(left: Axes, right: Axes, method: str, shuffled: bool) -> str:
         rare = bennett.rare_topics(method, 0 if shuffled else None, None)
         plots.reliability_diagram(
-            left, f"{len(rare.names)} rare topics together", rare.stated.ravel(), rare.labels.ravel(), method
+            left,
+            f"{len(rare.names)} rare topics together",
+            reliability(rare.stated.ravel(), rare.labels.ravel()),
+            method,
         )
         doubtful = (rare.stated >= 0.1) & (rare.stated < 0.5)
         _stated_and_real(right, rare, doubtful, method)
@@ -100,7 +103,7 @@ def calibrators(task: TaskOrName = "earn") -> Panel:
         _chosen_curve(left, odds, curves, method)
         p = tested[method]
         y = odds.test_labels
-        plots.reliability_diagram(right, "On the test documents", p, y, method)
+        plots.reliability_diagram(right, "On the test documents", reliability(p, y), method)
         best = min(tested, key=lambda name: mse(tested[name], y))
         return (
             f"Training positives: {odds.train_labels.sum():,}. Here {method} has MSE {mse(p, y):.4f}, "

@@ -15,7 +15,7 @@ from qlib.explore.plots.calibration import reliability_diagram
 from qlib.explore.plots.counting import against_truth, estimate_line
 from qlib.explore.plots.methods import key, look
 from qlib.explore.plots.posteriors import posteriors
-from qlib.metrics import log_loss
+from qlib.metrics import log_loss, reliability
 from qlib.naive_bayes import posterior
 from qlib.panels.style import GREY, INK
 from qlib.quantify import METHODS, expectation_maximization, shift_prior
@@ -58,7 +58,7 @@ def prior_shift(task: TaskOrName = "subjectivity") -> Panel:
         if feed_back:
             p = shift_prior(p, old, estimates["EM"][now])
             title, name = "Corrected to EM's estimate", "EM"
-        reliability_diagram(diagram, title, p, batch.labels, name, bins=5)
+        reliability_diagram(diagram, title, reliability(p, batch.labels, bins=5), name)
         answers = ", ".join(f"{method} says {found[now]:.0%}" for method, found in estimates.items())
         doubtful = abs(p - 0.5) < 0.1
         return (

@@ -61,7 +61,8 @@ def _meaning_of_a_score(ax: Axes, batch: Batch, calibrator: Sigmoid) -> None:
 
 @slow(keep=32)
 def _along_the_blend(method: str, prevalence: float, sample: int) -> Array:
-    training = shift.train_on_half_and_half(sample).training
+    trained = shift.train_on_half_and_half(sample)
+    training = trained.positives, trained.negatives
     batches = [shift.blended(sample, prevalence, blend) for blend in BLENDS]
     with quietly():
         return np.array([quantify.METHODS[method](one.scores, *training).prevalence for one in batches])
@@ -73,8 +74,9 @@ def two_kinds_of_shift() -> Panel:
     def draw(looks: Axes, meaning: Axes, race: Axes, blend: float, prevalence: float, sample: int) -> str:
         trained = shift.train_on_half_and_half(sample)
         batch = shift.blended(sample, prevalence, blend)
+        training = trained.positives, trained.negatives
         _classes_then_and_now(
-            looks, "How a class looks", batch.by_class(), trained.training, ("opinion", "plot"), top=0.42
+            looks, "How a class looks", batch.by_class(), training, ("opinion", "plot"), top=0.42
         )
         _meaning_of_a_score(meaning, batch, trained.calibrator)
 

@@ -14,7 +14,7 @@ from qlib.explore.common import course_panel
 from qlib.explore.plots.calibration import reliability_diagram
 from qlib.explore.plots.counting import against_truth
 from qlib.explore.plots.methods import curve, look
-from qlib.metrics import log_loss
+from qlib.metrics import log_loss, reliability
 from qlib.panels.style import GREEN, INK, PALE, SMALL, WINE
 from qlib.quantify.estimate import Range
 
@@ -176,7 +176,7 @@ def judge_confidence() -> Panel:
     def draw(diagram: Axes, search: Axes, temperature: float, offset: float, wording: str) -> str:
         labels = load_judge().labels
         stated = _tempered(wording, temperature, offset)
-        reliability_diagram(diagram, "The judge's confidence", stated, labels, "sigmoid")
+        reliability_diagram(diagram, "The judge's confidence", reliability(stated, labels), "sigmoid")
 
         losses = _losses(wording, offset)
         now = log_loss(stated, labels)

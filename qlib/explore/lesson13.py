@@ -13,7 +13,7 @@ from qlib.explore import Panel, Scale, controls, frame, label, marks
 from qlib.explore.common import course_panel, nearest
 from qlib.explore.plots.calibration import reliability_diagram
 from qlib.explore.plots.methods import key, look
-from qlib.metrics import expected_calibration_error
+from qlib.metrics import expected_calibration_error, reliability
 from qlib.panels.style import BLUE, GREY, INK, RED
 from qlib.quantify import multiclass
 
@@ -69,7 +69,7 @@ def temperature_by_hand() -> Panel:
         stated, happened = q.max(axis=1), is_right
         if show in TOPICS:
             stated, happened = q[:, TOPICS.index(show)], labels == TOPICS.index(show)
-        reliability_diagram(diagram, f"Reliability: {show}", stated, happened, "sigmoid")
+        reliability_diagram(diagram, f"Reliability: {show}", reliability(stated, happened), "sigmoid")
         ece = expected_calibration_error(stated, happened)
         return (
             f"On the validation stories, log loss is {_log_loss(logits / T, labels):.3f}, and accuracy "

@@ -20,7 +20,7 @@ SEEDS = range(5)
 def shifted(method, blend, seed=0):
     trained = shift.train_on_half_and_half(seed)
     batch = shift.blended(seed, 0.75, blend)
-    return quantify.METHODS[method](batch.scores, *trained.training).prevalence
+    return quantify.METHODS[method](batch.scores, trained.positives, trained.negatives).prevalence
 
 
 def error(method, labels=1000, seed=0):
@@ -126,7 +126,7 @@ def test_each_shift_keeps_one_picture_and_moves_the_other():
     trained = shift.train_on_half_and_half(0)
     by_label = explore.two_kinds_of_shift()
     by_score = explore.two_kinds_of_shift().set(blend=1)
-    for name, training in zip(("opinion", "plot"), trained.training, strict=True):
+    for name, training in [("opinion", trained.positives), ("plot", trained.negatives)]:
         assert middle_of(by_label, name) == approx(training.mean(), abs=0.05)
         assert middle_of(by_score, name) > training.mean() + 0.09
     assert drawn(by_label, "opinion", 0)[1].min() == 0 == drawn(by_label, "plot", 0)[1].max()

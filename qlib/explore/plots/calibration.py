@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from qlib._checks.arrays import Array
 from qlib.explore import Scale, corner, frame, label, marks
 from qlib.explore.plots.methods import look
-from qlib.metrics import Reliability, reliability, wilson_interval
+from qlib.metrics import Reliability, wilson_interval
 from qlib.panels.style import GREY, INK, NEGATIVE, POSITIVE, SMALL
 
 STATED = Scale.percent("stated probability")
@@ -42,13 +42,11 @@ def _pooled(bins: Reliability) -> Array:
     return np.array([counts, stated / counts, real / counts])
 
 
-def reliability_diagram(
-    ax: Axes, title: str, probabilities: Array, labels: Array, method: str, bins: int = 10
-) -> None:
+def reliability_diagram(ax: Axes, title: str, bins: Reliability, method: str) -> None:
     """A dot for each bin, as large as its count, with its 95% Wilson interval through it."""
     frame(ax, title, STATED, Scale.percent("share really positive"), square=True)
     colour, _ = look(method)
-    counts, stated, real = _pooled(reliability(probabilities, labels, bins))
+    counts, stated, real = _pooled(bins)
     marks.diagonal(ax)
     marks.segments(ax, stated, wilson_interval(real * counts, counts), colour, 1.5, alpha=0.4)
     marks.line(ax, stated, real, colour, 2.2, gid="reliability")
