@@ -52,8 +52,8 @@ class Quantifier(BaseEstimator):
         score means what it always did; "NS" or another of `quantify.METHODS`, that only the prevalence
         changes.
     positive: the label to count, against all others. 0/1, booleans and yes/no need no naming.
-    folds: how many, for your own estimator, which is refitted whole in each. The default learner
-        leaves out one item at a time.
+    folds: how many, for your own estimator, which is refitted whole in each; or a scikit-learn splitter.
+        Given a number, the default learner leaves out one item at a time.
     threshold: for "precomputed", the score above which an item is flagged. By default, one that suits
         the scores; `threshold_` says which it was.
     random_state: seeds the folds and the intervals.
@@ -65,7 +65,7 @@ class Quantifier(BaseEstimator):
         method: str = "auto",
         *,
         positive: Any = None,
-        folds: int = 10,
+        folds: Any = 10,
         threshold: float | None = None,
         random_state: int | None = 0,
     ) -> None:
@@ -107,7 +107,10 @@ class Quantifier(BaseEstimator):
         elif self.threshold is not None:
             raise ValueError("threshold= is for Quantifier('precomputed'). A classifier has its own.")
         else:
-            fitted, original = training.learn(self, X, codes, counted, numbered, may_lack_a_class)
+            for_splitter = None if groups is None else group_names
+            fitted, original = training.learn(
+                self, X, codes, counted, numbered, for_splitter, may_lack_a_class
+            )
             threshold = 0.0
             if self.method == "auto":
                 fitted = training.without_backward_scores(fitted, codes)
@@ -202,6 +205,10 @@ class Quantifier(BaseEstimator):
         """The goodness-of-fit test's working: the `leftover` area, its `limit`, and whether it `rings`."""
         scores = self.decision_function(X)
         return self._labels.labelled.check_fit(self._batch(scores, [None] * len(scores)))
+
+    def labels_needed(self, X: Any, width: float, level: float = 0.95) -> int:
+        """About how many random labels from X, in all, would give an interval this wide?"""
+        return self._labels.labels_needed(self.tally(X).total(level), inputs.count_of(X), width, level)
 
     def tally(self, X: Any, groups: Any = None, clusters: Any = None, with_labelled: bool = False) -> Tally:
         """Internal: score X once, for every question that the file panel asks of it.

@@ -12,7 +12,17 @@ from qlib.quantifier import own
 from qlib.quantifier.items import Items
 from qlib.quantifier.many_classes import ManyClasses
 from qlib.quantify.assumptions import Answer
+from qlib.quantify.estimate import Range
 from qlib.quantify.methods import UNCORRECTED
+
+
+def _correlation_at(share: float, positives: Array, negatives: Array) -> float:
+    """The correlation of score with label, in a batch with this share of positives."""
+    if min(len(positives), len(negatives)) < 2 or not beats_chance(positives, negatives):
+        return 0.0
+    between = share * (1 - share) * (positives.mean() - negatives.mean()) ** 2
+    within = share * positives.var(ddof=1) + (1 - share) * negatives.var(ddof=1)
+    return float(np.sqrt(between / (between + within)))
 
 
 @dataclass
@@ -68,3 +78,13 @@ class SharedLabels:
             is_in_batch = np.repeat([False, True], [self.labelled.without_copies().size, batch.size])
             twins = [answer._replace(parts=answer.parts * is_in_batch) for answer in twins]
         return own.with_ranges(twins, ranges, level)
+
+    def labels_needed(self, found: Range, batch_size: int, width: float, level: float) -> int:
+        needed = []
+        each_class = zip(np.column_stack(found), self.labelled.scored().each_class(), strict=True)
+        for (share, low, high), (scores, its) in each_class:
+            if not 0 < share < 1:  # never known to be exactly that, so plan for the middle of its interval
+                share = (low + high) / 2
+            together = _correlation_at(share, scores[its], scores[~its])
+            needed.append(quantify.labels_needed(width, share, together, batch_size, level))
+        return max(needed)

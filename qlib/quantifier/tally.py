@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from qlib import quantify
 from qlib._checks.arrays import Array, quietly
 from qlib.quantifier import default, sums, wording
 from qlib.quantifier.group import Group
@@ -91,6 +92,16 @@ class Tally:
         return {name: self.weighted({name: 1}, level) for name in self.groups}
 
     def difference(self, before: Any, after: Any, level: float = 0.95) -> Range:
+        """A named method resamples the change itself, which is narrower, if each row is its own draw."""
+        shared, first, second = self.shared, self.groups[before].batch, self.groups[after].batch
+        labelled = shared.labelled.without_copies()
+        rows = joined([labelled, first, second])
+        stand_alone = len(np.unique(rows.scored().clusters)) == rows.size and not self.with_labelled
+        can_resample = shared.method not in ("auto", "PPI", "PCC") and len(shared.names) == 1
+        if stand_alone and can_resample and not shared.unlearnt:
+            positives, negatives = labelled.by_class()
+            samples = first.scores, second.scores, positives, negatives
+            return quantify.difference(shared.method, *samples, shared.seed, level)
         return self.weighted({before: -1, after: 1}, level)
 
     def weighted(self, weights: dict[Any, float], level: float = 0.95) -> Range:

@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from scipy.special import logsumexp
 from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import check_cv
 from sklearn.utils import _safe_indexing as take_rows  # documented as public, despite its name
+from sklearn.utils.metadata_routing import get_routing_for_object
 
 from qlib._checks.arrays import Array, quietly
 from qlib.learners.copies import first_rows, originals, text_keys
@@ -20,14 +22,25 @@ from qlib.quantifier.items import columns
 from qlib.quantifier.many_classes import softmax
 
 
+def _folds_of_splitter(splitter: Any, X: Any, codes: Array, groups: list[Hashable] | None) -> Array:
+    takes_groups = get_routing_for_object(splitter).consumes("split", ["groups"])
+    numbered = first_rows(groups) if groups is not None and takes_groups else None
+    dealt = np.full(len(codes), -1)
+    for fold, (kept, held) in enumerate(check_cv(splitter).split(X, codes, numbered)):
+        if np.any(dealt[held] >= 0) or len(kept) + len(held) != len(codes):
+            dealt[:] = -1
+            break
+        dealt[held] = fold
+    if dealt.min() < 0:
+        raise ValueError("folds must hold out each item once and train on all the rest, as KFold does.")
+    return dealt
+
+
 def _folds_of_clusters(codes: Array, clusters: Array, folds: int) -> Array:
     """Like a copy, a row is not really held out while the rest of its cluster is trained on."""
     _, first, place = np.unique(clusters, return_index=True, return_inverse=True)
     turn = np.argsort(np.argsort(codes[first], kind="stable"))  # dealt like cards, class by class
-    dealt = (turn % folds)[place]
-    if any(np.ptp(dealt[codes == code]) == 0 for code in np.unique(codes)):
-        raise ValueError("All the labelled items of one class are in too few clusters. Label more clusters.")
-    return dealt
+    return (turn % folds)[place]
 
 
 def _no_scores(shape: tuple[int, ...], X: Any) -> Array:
@@ -91,7 +104,13 @@ def with_copies_held_out(fitted: Fitted, X: Any) -> Fitted:
 
 
 def learn(
-    model: Any, X: Any, codes: Array, counted: list, clusters: Array, may_lack_a_class: bool
+    model: Any,
+    X: Any,
+    codes: Array,
+    counted: list,
+    clusters: Array,
+    groups: list | None,
+    may_lack_a_class: bool,
 ) -> tuple[Fitted, Array]:
     """Train the model's estimator on one copy of each item.
 
@@ -101,8 +120,6 @@ def learn(
     gives_scores = hasattr(estimator, "decision_function") or hasattr(estimator, "predict_proba")
     if estimator is not None and not gives_scores:
         raise ValueError(f"{estimator=} has no decision_function or predict_proba, nor is it 'precomputed'.")
-    if not isinstance(model.folds, Integral):
-        raise ValueError("folds must be a number. To hold some rows out together, pass clusters= to fit.")
     original = originals(X)
     rows, place = np.unique(original, return_inverse=True)
     distinct = X if len(rows) == len(codes) else take_rows(X, rows)
@@ -117,13 +134,18 @@ def learn(
         raise ValueError("Each class needs at least 2 items that are not copies of another. Label more.")
 
     is_clustered = len(np.unique(clusters[rows])) < len(rows)
-    if is_clustered:
+    has_a_splitter = not isinstance(model.folds, Integral)
+    if has_a_splitter:
+        dealt = _folds_of_splitter(model.folds, X, codes, groups)[rows]
+    elif is_clustered:
         dealt = _folds_of_clusters(labels, clusters[rows], int(model.folds))
     else:
         dealt = deal_folds(labels, int(model.folds), np.random.default_rng(model.random_state))
+    if any(np.ptp(dealt[labels == code]) == 0 for code in np.unique(labels)):
+        raise ValueError("One fold holds a whole class. Shuffle the folds, or label more clusters.")
     if estimator is not None:
         fitted = cross_validate(estimator, distinct, labels, dealt)
-    elif not is_clustered:
+    elif not (is_clustered or has_a_splitter):
         fitted = recipe(distinct, labels)
     else:
         with quietly():

@@ -160,7 +160,7 @@ def test_from_a_folder_an_exercise_is_there_to_read(visit, site):
 
 
 def test_code_that_she_mends_while_python_starts_gets_its_own_verdict(visit, address):
-    exercise = exercise_on(visit(f"{address}/all.html"), "break_even")
+    exercise = exercise_on(visit({}, f"{address}/all.html"), "break_even")
     exercise.get_by_role("textbox").fill("def break_even(tpr, fpr):\n    return 0")
     exercise.get_by_role("button", name="Check").click()
     expect(verdict_of(exercise, RIGHT)).to_contain_text("Right")

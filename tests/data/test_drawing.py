@@ -41,7 +41,7 @@ def test_every_row_has_the_same_chance(mine):
 @pytest.mark.parametrize("group", [None, "date"])
 def test_a_sorted_file_is_known_as_random_and_she_can_draw_more(mine, group):
     first = fill_in(qlib.draw_sample(mine, 20, group, seed=0), TRUTH)
-    table = qlib.read_table(first)
+    table = qlib.read_table(first, group=group)
     assert set(table.groups or []) == ({"2025-01", "2025-02"} if group else set())
     assert table.sampling == "random" and len(table.labels) == (40 if group else 20)
 

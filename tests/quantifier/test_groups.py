@@ -118,6 +118,17 @@ def test_two_raw_counts_share_no_error():
     before, after = scored(rng, 3000, 0.2)[0], scored(rng, 3000, 0.2)[0]
     expected = q.difference("CC", before, after, model.positives_, model.negatives_)
     assert model.difference(before, after) == approx(expected, abs=0.006)
+    assert model.tally(np.r_[before, after], np.repeat([0, 1], 3000)).weighted({0: -1, 1: 1}) == approx(
+        expected, abs=0.006
+    )
+
+
+def test_a_named_method_resamples_its_own_difference():
+    rng = default_rng(0)
+    model = Quantifier("precomputed", "NS").fit(*scored(rng, 100, 0.5))
+    before, after = scored(rng, 3000, 0.2)[0], scored(rng, 3000, 0.3)[0]
+    expected = q.difference("NS", before, after, model.positives_, model.negatives_, 0)
+    assert model.difference(before, after) == approx(expected)
 
 
 def test_batches_with_nothing_flagged_may_still_differ():

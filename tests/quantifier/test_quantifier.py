@@ -19,7 +19,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.model_selection import GroupKFold
+from sklearn.model_selection import GroupKFold, KFold, ShuffleSplit, cross_val_predict
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -344,9 +344,25 @@ def test_features_and_tags():
     assert sparse_tags == [True, True, False]
 
 
-def test_a_splitter_is_refused_with_the_cure():
-    with pytest.raises(ValueError, match="clusters="):
-        Quantifier(folds=GroupKFold(3)).fit(X, Y)
+@pytest.mark.parametrize("splitter", [KFold(4, shuffle=True, random_state=1), GroupKFold(3)])
+def test_folds_may_be_a_splitter(splitter):
+    groups = np.arange(200) % 7
+    own_groups = groups if isinstance(splitter, GroupKFold) else None
+    learner = LogisticRegression()
+    expected = cross_val_predict(learner, X, Y, groups=own_groups, cv=splitter, method="decision_function")
+    assert Quantifier(learner, folds=splitter).fit(X, Y, groups).positives_ == approx(expected[Y])
+    default = Quantifier(folds=splitter).fit(X, Y, groups)
+    assert default.predict(NEW, np.full(500, -1)) == TRUTH and default.positives_ != approx(
+        Quantifier().fit(X, Y).positives_
+    )
+
+
+@pytest.mark.parametrize(
+    ("splitter", "cause"), [(ShuffleSplit(3), "each item once"), (KFold(2), "whole class")]
+)
+def test_a_splitter_that_cannot_score_every_item_is_refused(splitter, cause):
+    with pytest.raises(ValueError, match=cause):
+        Quantifier(folds=splitter).fit(X, Y)
 
 
 def test_clusters_that_hold_a_whole_class_are_refused():
@@ -367,7 +383,11 @@ def test_sparse_arrays_give_what_sparse_matrices_do():
 
 
 @pytest.mark.filterwarnings("ignore::qlib.EstimateWarning")
-def test_the_manuals_examples_run():
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    answers = np.where([X[:, 0] > 0, Y], "yes", "no").T
+    rows = ["verdict,label", *map(",".join, answers), *["yes,", "no,"] * 100]
+    (tmp_path / "support.csv").write_text("\n".join(rows), encoding="utf-8")
     page = (Path(__file__).parents[2] / "docs" / "library.md").read_text(encoding="utf-8")
     section = page.split("## Quantifier\n")[1].split("## Counting methods")[0]
     known, labels = texts(300, 0.2)

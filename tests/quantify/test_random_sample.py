@@ -101,10 +101,11 @@ def test_labels_needed_for_the_labels_alone_inverts_wilson():
     assert q.labels_needed(0.1, correlation=0.8) < q.labels_needed(0.1, correlation=0.8, batch_size=300) < 381
 
 
-def test_that_many_labels_do_give_that_width():
+@pytest.mark.parametrize("method", ["PPI", "NS"])
+def test_that_many_labels_do_give_that_width(method):
     rng, judge = default_rng(0), (0.3, 0.85, 0.15)
-    correlation = np.corrcoef(*judged(rng, 1000, *judge))[0, 1]
-    needed = q.labels_needed(0.1, 0.3, correlation, batch_size=3000)
+    pilot = Quantifier("precomputed", method).fit(*judged(rng, 1000, *judge))
+    needed = pilot.labels_needed(judged(rng, 3000, *judge)[0], width=0.1)
     widths = [np.ptp(q.interval("PPI", *study(rng, needed, *judge))) for _ in range(50)]
     assert np.mean(widths) == approx(0.1, rel=0.08) and needed < 0.7 * q.labels_needed(0.1, 0.3)
 

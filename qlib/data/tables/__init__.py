@@ -195,7 +195,9 @@ class Sheet:
         notes = self.note_on("drawn by chance but not labelled", is_drawn & ~has_label)
         notes += self.note_on("labelled but not drawn by chance", has_label & ~is_drawn)
         if not are_whole(marks, periods(self.cells(group), period, group) if group and within else None):
-            regrouped = f", or they are no longer grouped by {within!r} as they were" if within else ""
+            regrouped = (
+                f", or they are not grouped by {within!r}, as a random sample of each needs" if within else ""
+            )
             notes.append(f"Rows were added or removed since the kit drew its sample{regrouped}.")
         return not notes, notes
 
@@ -232,7 +234,6 @@ def read_table(
     text = text or _column_for("text", sheet, wanted, is_needed=True)
     label = label or _column_for("label", sheet, [text, *wanted])
     drawn_within = sheet.find(find_marks(sheet.columns)[1])
-    group = group or drawn_within
     if drawn_within and sheet.find(group) == drawn_within:  # the sample is random within just these groups
         sheet.by_column[drawn_within] = periods(sheet.cells(drawn_within), "month", drawn_within)
     table = sheet.table(str(text), label, group, cluster, no_label)
