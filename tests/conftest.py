@@ -4,6 +4,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 os.environ["QLIB_PROGRESS"] = "off"  # kernels and servers inherit it
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"  # as `one_thread` does here
 
 
 @pytest.fixture(autouse=True, scope="session")
