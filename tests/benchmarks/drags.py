@@ -76,7 +76,7 @@ def _sweep(page, control):
 def _long_sliders(call):
     found = sliders_of(open_panel(call))
     wanted = [name for name in found if name == "P" or name not in RETRAINS]
-    return {name: found[name] for name in wanted if len(values_of(found[name])) > 20}
+    return {name: found[name] for name in wanted if len(values_of(found[name])) >= 15}
 
 
 def _sweep_all(browser, address, notebook, panels, ahead, one_core):

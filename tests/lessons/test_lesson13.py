@@ -200,4 +200,5 @@ def test_with_smaller_steps_it_stays_about_calibrated(monkeypatch):
 
     monkeypatch.setattr(network, "MLPClassifier", slower)
     _, validation, _ = inspect.unwrap(network.train)(0)
-    assert calibrate.temperature(validation.logits[-1], validation.labels).T == approx(1, abs=0.25)
+    fitted = calibrate.temperature(validation.logits[-1], validation.labels).T
+    assert fitted == approx(1, abs=0.25)
