@@ -1,12 +1,12 @@
 """The bootstrap for three or more classes, whose methods take a probability for each."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from qlib._checks.arrays import Array, quietly
 from qlib.quantifier.items import Items
@@ -21,7 +21,9 @@ FEW_CLASSES = 8  # with more, each softmax takes long to fit, so we fit half as 
 def softmax(scores: Array, codes: Array) -> Callable[[Array], Array]:
     """Learn how to go from a row of scores to a probability for each class."""
     solver = "newton-cholesky" if scores.shape[1] <= FEW_CLASSES else "newton-cg"
-    model = make_pipeline(StandardScaler(), LogisticRegression(C=10, solver=solver))
+    # Wider inputs weaken the penalty tenfold, as C=10 would. scikit-learn is retiring C.
+    widen = FunctionTransformer(partial(np.multiply, np.sqrt(10)))
+    model = make_pipeline(StandardScaler(), widen, LogisticRegression(solver=solver))
     return model.fit(scores, codes).predict_proba
 
 

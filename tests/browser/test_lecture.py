@@ -189,7 +189,7 @@ WATCH = """setInterval(() => {
 }, 5)"""
 
 
-@pytest.mark.slow
+@pytest.mark.rehearsal
 def test_a_panels_settings_survive_a_jump_and_a_reload(page, tmp_path):
     lecture = write_lecture(tmp_path)
     panel = [("slide", "md", "## A3\n[On to D](d.ipynb)"), ("show", "explore.drift()")]
@@ -221,7 +221,7 @@ def test_a_part_that_will_not_open_is_named_and_passed_over(page, url):
     page.goto("about:blank")
 
 
-@pytest.mark.slow
+@pytest.mark.rehearsal
 def test_lectures_play_inside_a_jupyter_server_as_on_binder(page, tmp_path):
     write_lecture(tmp_path)
     (tmp_path / "notebooks").mkdir()

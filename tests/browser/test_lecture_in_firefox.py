@@ -7,7 +7,7 @@ from test_firefox import firefox, until  # noqa: F401
 from test_lecture import kernels, write_lecture
 
 
-@pytest.mark.slow
+@pytest.mark.rehearsal
 def test_a_lecture_plays_across_notebooks(firefox, tmp_path):  # noqa: F811
     with voila(tmp_path, write_lecture(tmp_path)) as url:
         firefox.navigate(url)

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from qlib.tools.lab import LAB_EXTENSIONS
 from qlib.tools.links import write_address
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.rehearsal
 
 ROOT = Path(__file__).parents[2]
 COLAB_CELL = (ROOT / ".ci/colab-cell.txt").read_text(encoding="utf-8")

@@ -193,7 +193,7 @@ def course(browser, tmp_path_factory):
         yield url
 
 
-@pytest.mark.slow
+@pytest.mark.rehearsal
 def test_a_lesson_opens_by_number_and_leads_to_the_next(page, course):
     page.goto(course)
     part = page.frame_locator("iframe.current")

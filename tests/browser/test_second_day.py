@@ -188,7 +188,7 @@ def course(tmp_path_factory):
         yield scratch / "qlib-lessons", url_of
 
 
-@pytest.mark.slow
+@pytest.mark.rehearsal
 def test_the_first_five_minutes(page, course):
     folder, url_of = course
     learner = Learner(page)
@@ -214,7 +214,7 @@ def test_the_first_five_minutes(page, course):
     expect(learner.wake_button).to_be_hidden()
 
 
-@pytest.mark.slow
+@pytest.mark.rehearsal
 def test_run_all_leaves_her_where_she_was(page, course):
     folder, url_of = course
     shutil.copy(ROOT / "notebooks/00-start-here.ipynb", folder / "run-all.ipynb")
@@ -304,7 +304,7 @@ def binder(tmp_path):
     return home / "notebooks", start
 
 
-@pytest.mark.slow
+@pytest.mark.rehearsal
 def test_she_comes_back_on_binders_configuration(page, binder):
     folder, start = binder
     learner = Learner(page)
