@@ -33,6 +33,7 @@ dependencies:
   - scipy==1.18.1
   - snowballstemmer==3.1.1
   - threadpoolctl==3.7.0
+  - tomli-w==1.2.0
   - tornado==6.5.10
   - tqdm==4.70.1
   - traitlets==5.16.1

@@ -9,7 +9,6 @@ from qlib._checks.sparse_counts import (
     as_counts,
     document_lengths,
     for_each_entry,
-    in_own_class,
     sum_over_words,
 )
 
@@ -64,7 +63,8 @@ class NaiveBayes:
         own = self.labels.astype(int)
         # A class's only document would leave a prior of zero, so half of it stays.
         documents_left = np.maximum(self.documents[own] - 1, 0.5) / self.documents[own]
-        word_left = 1 - self.counts.data / in_own_class(self.counts, own, self.words)
+        in_own_class = self.words[for_each_entry(self.counts, own), self.counts.indices]
+        word_left = 1 - self.counts.data / in_own_class
         all_words_left = 1 - document_lengths(self.counts) / self.words.sum(axis=1)[own]
 
         side = np.where(self.labels, 1, -1)

@@ -2,7 +2,7 @@
 
 import inspect
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from traceback import walk_stack
 from typing import Any, TypeVar
 
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.stats import mannwhitneyu
 
 Array = NDArray
+Transform = Callable[[Array], Array]  # gives a number for each number, or for each row
 T = TypeVar("T")
 
 NO_LABELS = "There are no labels. If they come from `read_table`, name their column with label=."
@@ -51,9 +52,8 @@ def as_scores(values: ArrayLike, name: str = "scores") -> Array:
     if scores.size == 0:
         raise ValueError(f"{name} is empty: pass at least one item.")
     if not np.isfinite(scores).all():
-        kind = "NaN" if np.isnan(scores).any() else "an infinite value"
         where = np.argmin(np.isfinite(scores))
-        raise ValueError(f"{name} holds {kind} (first at position {where}): mend or remove those items.")
+        raise ValueError(f"{name} holds NaN or an infinite value at position {where}: mend or remove it.")
     return scores
 
 
@@ -126,6 +126,13 @@ def beats_chance(positives: Array, negatives: Array) -> bool:
     if len(positives) == 0 or len(negatives) == 0:
         return False
     return bool(mannwhitneyu(positives, negatives, alternative="greater", method="asymptotic").pvalue < 0.01)
+
+
+def first_few(items: Iterable[object], most: int = 6) -> str:
+    """For a message, which must not run on for pages."""
+    words = list(map(str, items))
+    shown = ", ".join(words[:most])
+    return shown if len(words) <= most else f"{shown} and {len(words) - most} more"
 
 
 def pick(table: Mapping[str, T], name: str, what: str) -> T:

@@ -56,40 +56,30 @@ class Curve:
         return self.probability(x)
 
 
-def _run_backwards(positives: Array, negatives: Array) -> bool:
-    if positives.max() < negatives.min():
-        return True
-    if positives.mean() > negatives.mean() and np.median(positives) > np.median(negatives):
-        return False  # the usual case, which is spared the slower test
-    return beats_chance(negatives, positives)
-
-
 Fitted = TypeVar("Fitted", bound=Curve)
 
 
-def checked(wants_log_odds: bool) -> Callable[[Callable[[Array, Array], Fitted]], Callable[..., Fitted]]:
+def checked(fit: Callable[..., Fitted], wants_log_odds: bool = True) -> Callable[..., Fitted]:
     """Hand a calibrator clean arrays, and warn of scores that it would fit badly."""
 
-    def decorate(fit: Callable[[Array, Array], Fitted]) -> Callable[..., Fitted]:
-        @wraps(fit)
-        def check_and_fit(scores: ArrayLike, labels: ArrayLike) -> Fitted:
-            x = as_scores(scores)
-            y = as_labels(labels, len(x), both=True)
-            usual = pulled_in(x, y) if wants_log_odds else x
-            if np.any(usual != x):
-                position = np.argmax(usual != x)
-                warn(WILD.format(position, x[position], usual[position]))
-            if widest_gap(np.sort(x[y]), np.sort(x[~y])) == 0:
-                warn(NO_INFORMATION)
-            elif _run_backwards(x[y], x[~y]):
-                warn(BACKWARDS)
-            if wants_log_odds and _kind_of(x) == "probabilities":
-                warn(PROBABILITIES)
-            return replace(fit(usual, y), fitted_on=_kind_of(x))
+    @wraps(fit)
+    def check_and_fit(scores: ArrayLike, labels: ArrayLike) -> Fitted:
+        x = as_scores(scores)
+        y = as_labels(labels, len(x), both=True)
+        usual = pulled_in(x, y) if wants_log_odds else x
+        for position in np.flatnonzero(usual != x)[:1]:
+            warn(WILD.format(position, x[position], usual[position]))
+        positives, negatives = np.sort(x[y]), np.sort(x[~y])
+        if widest_gap(positives, negatives) == 0:
+            warn(NO_INFORMATION)
+        elif positives.max() < negatives.min() or beats_chance(negatives, positives):
+            warn(BACKWARDS)
+        kind = _kind_of(x)
+        if wants_log_odds and kind == "probabilities":
+            warn(PROBABILITIES)
+        return replace(fit(usual, y), fitted_on=kind)
 
-        return check_and_fit
-
-    return decorate
+    return check_and_fit
 
 
 def as_logits(values: ArrayLike) -> Array:

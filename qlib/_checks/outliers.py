@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qlib._checks.arrays import Array, warn
+from qlib._checks.arrays import Array
 
 _ENOUGH_TO_JUDGE = 20
 
@@ -17,21 +17,12 @@ def _highest_usual(ordered: Array, median: float, spans: float) -> float:
     return top[np.argmax(cut_off)] if cut_off.any() else top[-1]
 
 
-def pulled_in(scores: Array, labels: Array, spans: float = 3) -> Array:
+def pulled_in(scores: Array, labels: Array) -> Array:
     """The scores, with any wild one moved to the edge of the rest."""
     if len(scores) < 5 or labels.all() or not labels.any():
         return scores
     ordered = np.sort(scores)
-    spans *= max(_ENOUGH_TO_JUDGE / len(scores), 1) ** 3  # a few scores often have a wide gap by chance
+    spans = 3 * max(_ENOUGH_TO_JUDGE / len(scores), 1) ** 3  # a few scores often have a wide gap by chance
     medians = np.median(scores[labels]), np.median(scores[~labels])
     lowest = -_highest_usual(-ordered[::-1], -min(medians), spans)
     return scores.clip(lowest, _highest_usual(ordered, max(medians), spans))
-
-
-def warn_of_outliers(scores: Array, labels: Array) -> None:
-    strays = scores[scores != pulled_in(scores, labels, spans=1.5)]
-    if len(strays):
-        warn(
-            f"A labelled score of {strays[0]:.3g} is an outlier, far from all the rest, and can "
-            "mislead this method. Mend or remove it, or use NS or MM, which go by rank alone."
-        )

@@ -1,11 +1,9 @@
 """What the counting methods ask of their scores, kept here so that the formulas stay bare."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.special import logit
 
-from qlib._checks.arrays import Array, warn
+from qlib._checks.arrays import Array, Transform, warn
 
 _ENOUGH_TO_JUDGE = 20  # fewer scores than this say too little about their scale
 
@@ -35,70 +33,52 @@ def warn_of_little_information(gap: float, P: int, N: int) -> None:
         warn("The scores carry little or no information: the classes differ no more than by chance.")
 
 
-def _share_beyond(scores: Array, low: float, high: float) -> float:
-    return np.count_nonzero((scores < low) | (scores > high)) / len(scores)
+def _spans_beyond(scores: Array, others: Array) -> Array:
+    """How far each score lies outside the range of the others, in widths of that range."""
+    return np.maximum(others.min() - scores, scores - others.max()) / np.ptp(others)
 
 
-def _is_far_outside(batch: Array, labelled: Array) -> bool:
+def _is_far_outside(batch: Array, labelled: Array) -> np.bool:
     """Does much of the batch lie well outside the labelled range, or a little of it very far outside?"""
-    low, high = labelled.min(), labelled.max()
-
-    def share_beyond(spans: float) -> float:
-        return _share_beyond(batch, low - spans * (high - low), high + spans * (high - low))
-
-    if share_beyond(0.5) == 0:
-        return False
+    beyond = _spans_beyond(batch, labelled)
     if len(labelled) < _ENOUGH_TO_JUDGE:
-        return share_beyond(15) > 0.3
-    return share_beyond(0.5) > 0.3 or share_beyond(5) > max(0.002, 2 / len(batch))
+        return np.mean(beyond > 15) > 0.3
+    return np.mean(beyond > 0.5) > 0.3 or np.sum(beyond > 5) > max(len(batch) / 500, 2)
 
 
-def _is_a_sliver(batch: Array, classes: tuple[Array, ...], span: float) -> bool:
+def _is_a_sliver(batch: Array, labelled: Array, classes: tuple) -> bool:
     """Is the whole batch squeezed into a range that most items of every class lie outside?"""
-    low, high = batch.min(), batch.max()
-    if len(batch) < _ENOUGH_TO_JUDGE or not 0 < high - low < span / 5:
+    if min(len(batch), len(labelled)) < _ENOUGH_TO_JUDGE or not 0 < np.ptp(batch) < np.ptp(labelled) / 5:
         return False
-    return all(_share_beyond(scores, low, high) > 0.5 for scores in classes)
+    return all(np.mean(_spans_beyond(scores, batch) > 0) > 0.5 for scores in classes)
 
 
 def warn_of_another_scale(batch: Array, *classes: Array) -> None:
     """Percentages against fractions, say, or probabilities against log-odds."""
     labelled = np.concatenate(classes)
-    span = np.ptp(labelled)
-    if span == 0:
-        return
-    if _is_far_outside(batch, labelled):
-        symptom = "many of its scores lie far outside their range"
-    elif len(labelled) >= _ENOUGH_TO_JUDGE and _is_a_sliver(batch, classes, span):
-        symptom = "its scores fill only a sliver of their range"
-    else:
-        return
-    warn(
-        f"The batch seems to be on another scale than the labelled scores: {symptom}. "
-        "Give both in the same units, and not, say, one in percent and one from 0 to 1."
-    )
+    if np.ptp(labelled) and (_is_far_outside(batch, labelled) or _is_a_sliver(batch, labelled, classes)):
+        warn(
+            "The batch seems to be on another scale than the labelled scores: it lies far outside their "
+            "range, or fills only a sliver of it. Give both in the same units, and not, say, one in percent "
+            "and one from 0 to 1."
+        )
 
 
 def warn_of_unsuited_threshold(batch: Array, positives: Array, negatives: Array) -> None:
     """CC and AC flag every score above 0. That suits margins, log-odds and 0/1 verdicts alone."""
-    lowest = min(negatives.min(), positives.min(), batch.min())
-    highest = max(negatives.max(), positives.max(), batch.max())
-    if lowest >= 0:
-        values = np.union1d(positives, negatives)
-        if len(values) == 2 and values[0] == 0:  # verdicts
-            return
-        symptom = "No score is below 0, as with probabilities or ratings"
-    elif lowest / 200 < highest <= 0 and np.median(positives) > lowest / 10:
-        symptom = "No score is above 0, as with log-probabilities"
-    else:
-        return
-    warn(
-        f"{symptom}, yet the threshold for flagging is 0. Subtract a threshold that suits them, "
-        "as in scores - 0.5, or use Quantifier('precomputed')."
-    )
+    scores = np.concatenate([positives, negatives, batch])
+    lowest, highest = scores.min(), scores.max()
+    are_verdicts = lowest == 0 and len(np.union1d(positives, negatives)) == 2
+    are_log_probabilities = lowest / 200 < highest <= 0 and np.median(positives) > lowest / 10
+    if (lowest >= 0 and not are_verdicts) or are_log_probabilities:
+        warn(
+            "The scores all lie on one side of 0, as probabilities, their logs and ratings do, yet the "
+            "threshold for flagging is 0. Subtract a threshold that suits them, as in scores - 0.5, or use "
+            "Quantifier('precomputed')."
+        )
 
 
-def undoing_probabilities(scores: Array) -> Callable[[Array], Array]:
+def undoing_probabilities(scores: Array) -> Transform:
     """A function that gives log-odds if these scores are probabilities, and otherwise changes nothing."""
     rounding = 1e-12
     inside = scores[(scores > rounding) & (scores < 1 - rounding)]

@@ -28,12 +28,6 @@ def for_each_entry(counts: csr_matrix, of_documents: Array) -> Array:
     return of_documents.repeat(np.diff(counts.indptr))
 
 
-def in_own_class(counts: csr_matrix, classes: Array, words: Array) -> Array:
-    """`words[class, word]` for each entry. One flat index is quicker than a pair."""
-    row_starts = classes.astype(np.int32) * words.shape[1]
-    return words.take(for_each_entry(counts, row_starts) + counts.indices)
-
-
 def sum_over_words(counts: csr_matrix, of_entries: Array) -> Array:
     """Add up a value for each word of each document, once for each time that the word occurs."""
     weighted = csr_matrix((counts.data * of_entries, counts.indices, counts.indptr), counts.shape)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -39,7 +40,7 @@ def platt_scaling(scores: Array, labels: Array) -> Sigmoid:
     return Sigmoid(A=-float(slope), B=-intercept)
 
 
-@checked(wants_log_odds=True)
+@checked
 def sigmoid(scores: Array, labels: Array) -> Sigmoid:
     """Platt scaling (Platt 1999), as in Bennett's section 5.1: fit equation 8 by maximum likelihood."""
     return platt_scaling(scores, labels)
@@ -62,7 +63,7 @@ class AsymmetricSigmoid(Curve):
         return expit(self.log_odds(x))
 
 
-@checked(wants_log_odds=True)
+@checked
 def asymmetric_sigmoid(scores: Array, labels: Array) -> AsymmetricSigmoid:
     """A sigmoid with one slope below probability 0.5 and another above it, on Platt's targets.
 
@@ -106,7 +107,7 @@ def rising_staircase(scores: Array, labels: Array) -> Staircase:
     return Staircase(distinct, isotonic_regression(shares, weights=items).x)
 
 
-@checked(wants_log_odds=False)
+@partial(checked, wants_log_odds=False)
 def isotonic(scores: Array, labels: Array) -> Staircase:
     """The rising staircase with the least squared error (Zadrozny and Elkan 2002)."""
     return rising_staircase(scores, labels)
@@ -124,7 +125,7 @@ class Beta(Curve):
         return expit(self.a * log_expit(x) - self.b * log_expit(-x) + self.c)
 
 
-@checked(wants_log_odds=True)
+@checked
 def beta(scores: Array, labels: Array) -> Beta:
     """Beta calibration (Kull, Silva Filho and Flach 2017).
 

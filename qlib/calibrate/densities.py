@@ -80,7 +80,7 @@ def _fit_laplace(scores: Array, spread: float) -> Laplace:
     return Laplace(float(peaks[best]), float(left), float(right))
 
 
-@checked(wants_log_odds=True)
+@checked
 def gaussian(scores: Array, labels: Array) -> BayesRule:
     """A Gaussian for each class (Bennett 2000, section 4.2), each with its own variance.
 
@@ -89,7 +89,7 @@ def gaussian(scores: Array, labels: Array) -> BayesRule:
     return _fit_each_class(_fit_gaussian, scores[labels], scores[~labels])
 
 
-@checked(wants_log_odds=True)
+@checked
 def asymmetric_laplace(scores: Array, labels: Array) -> BayesRule:
     """For each class, a peak with its own exponential slope on each side (Bennett 2003).
 

@@ -12,8 +12,9 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.feature_extraction import DictVectorizer
 
-from qlib.data.tables.names import first_few
+from qlib._checks.arrays import first_few
 from qlib.data.tables.opening import decode
+from qlib.data.writing import StrPath
 
 # For each collection: its documents, and the size of each positive class by the paper's class number.
 TABLE_2 = {
@@ -26,7 +27,7 @@ _FILE_NAME = re.compile(r"(?:(fbis|la1|la2|ohscal)s?|.*?)(\.wc)?\.(sparse_)?arff
 _INDEX = re.compile(r"[{,]\s*\d+\s")  # of a cell in a sparse row
 
 
-def read_arff(path: str | Path) -> tuple[csr_matrix, np.ndarray]:
+def read_arff(path: StrPath) -> tuple[csr_matrix, np.ndarray]:
     """The counts, one row a document, and each document's class name. The file may be gzipped."""
     number, line = 1, ""
 
@@ -73,7 +74,7 @@ def _checked(cells: dict[int, float], line: str) -> dict[int, float]:
     return cells
 
 
-def forman_tasks(folder: str | Path) -> list[tuple[str, csr_matrix, np.ndarray]]:
+def forman_tasks(folder: StrPath) -> list[tuple[str, csr_matrix, np.ndarray]]:
     """(name, counts, boolean labels) for each task of Table 2 whose collection is in the folder."""
     tasks = []
     for name, path in sorted(_collections(Path(folder).expanduser()).items()):

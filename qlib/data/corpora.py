@@ -6,6 +6,7 @@ from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
+from numpy.random import default_rng
 from scipy.sparse import csr_matrix
 from sklearn.feature_extraction.text import CountVectorizer
 
@@ -14,6 +15,7 @@ from qlib.data.bundled import DATA
 from qlib.learners.verdicts import find_positive, spelt_alike
 from qlib.learners.words import stems, words
 
+Columns = dict[str, Any]  # what a corpus has for its documents, by name
 OWN_CORPUS = ("subjectivity", "reviews")  # every other task is a Reuters topic
 
 
@@ -27,7 +29,7 @@ class Task:
     train: Array  # marks the training part of a fixed split, which only naive Bayes uses
     vocabulary: Array
     split_words: Callable[[str], list[str]] = words
-    read_documents: Callable[[], dict[str, Any]] = dict  # called only when a text is asked for
+    read_documents: Callable[[], Columns] = dict  # called only when a text is asked for
 
     @property
     def texts(self) -> Array | None:
@@ -49,7 +51,7 @@ class Task:
 
 
 @cache
-def _corpus(name: str) -> dict[str, Any]:
+def _corpus(name: str) -> Columns:
     with np.load(DATA / f"{name}.npz") as file:
         corpus = dict(file)
     corpus["counts"] = csr_matrix((corpus["data"].astype(float), corpus["indices"], corpus["indptr"]))
@@ -61,10 +63,10 @@ def _lines(utf8: Array) -> list[str]:
 
 
 @cache
-def _documents(name: str) -> dict[str, Any]:
+def _documents(name: str) -> Columns:
     """What a person would read, where a classifier sees word counts."""
     with np.load(DATA / f"{name}-texts.npz") as file:
-        found: dict[str, Any] = {"texts": np.array(_lines(file["texts"]), dtype=object)}
+        found: Columns = {"texts": np.array(_lines(file["texts"]), dtype=object)}
         if "stories" in file:
             found["stories"] = dict(zip(file["story_rows"].tolist(), _lines(file["stories"]), strict=True))
         if "groups" in file:
@@ -103,7 +105,7 @@ def synthetic_task(separation: float, length: int = 30, size: int = 4000, vocabu
     Half of the words lean positive, half negative. A word leans its document's way with
     probability (1 + separation) / 2: at 0 the classes are alike, and at 1 they share no word.
     """
-    rng = np.random.default_rng(0)
+    rng = default_rng(0)
     separation = float(as_fractions(separation, "separation"))
     labels = np.arange(size) % 2 == 1
     agrees = rng.random((size, length)) < (1 + separation) / 2
@@ -116,7 +118,7 @@ def synthetic_task(separation: float, length: int = 30, size: int = 4000, vocabu
     return Task("synthetic", counts, labels, np.arange(size) < size // 2, numbered_words)
 
 
-def two_classes(labels: list[Any], positive: Any) -> tuple[Any, Array]:
+def two_classes(labels: list, positive: Any) -> tuple[Any, Array]:
     """The label to count and which items have it, if there are enough of each class for the panels."""
     check_present(labels)
     labels = spelt_alike(np.asarray(labels).tolist())
@@ -130,7 +132,7 @@ def two_classes(labels: list[Any], positive: Any) -> tuple[Any, Array]:
 def fixed_split(y: Array) -> Array:
     """Marks the training part: all but 30% of each class, and the same rows every time."""
     train = np.ones(len(y), dtype=bool)
-    rng = np.random.default_rng(0)
+    rng = default_rng(0)
     for rows in (np.flatnonzero(y), np.flatnonzero(~y)):
         train[rng.permutation(rows)[: len(rows) * 3 // 10]] = False
     return train

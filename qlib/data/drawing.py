@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import default_rng
 
 from qlib.data.tables import Sheet, read_sheet
 from qlib.data.tables.marks import OWN_LABELS, are_whole, find_marks, heading, marks_for
+from qlib.data.tables.names import Cells, Column
 from qlib.data.tables.periods import periods
-from qlib.data.writing import csv_bytes
+from qlib.data.writing import StrPath, csv_bytes
 from qlib.quantify.random_sample import sample_interval
 
 
@@ -20,7 +22,7 @@ class Copy(NamedTuple):
     advice: str
 
 
-def draw_sample(path: str | Path, size: int, group: str | None = None, seed: int | None = None) -> Path:
+def draw_sample(path: StrPath, size: int, group: Column = None, seed: int | None = None) -> Path:
     """Write a CSV copy beside your file, with `size` rows to label on top, and return its path.
 
     With `group`, a column's name, that many are drawn from each group. Dates are grouped by month.
@@ -28,7 +30,7 @@ def draw_sample(path: str | Path, size: int, group: str | None = None, seed: int
     """
     path = Path(path).expanduser()
     sheet = read_sheet(path)
-    copy = marked_copy(sheet, size, group or find_marks(sheet.columns)[1], "month", seed)
+    copy = marked_copy(sheet, size, group or sheet.drawn_within, "month", seed)
     for attempt in count(1):
         target = path.with_name(f"{copy.stem}-{attempt}.csv")
         with suppress(FileExistsError), target.open("xb") as file:
@@ -38,18 +40,18 @@ def draw_sample(path: str | Path, size: int, group: str | None = None, seed: int
     return target
 
 
-def _draw(marks: list[str], groups: list[str], size: int, seed: int | None) -> list[int]:
+def _draw(marks: Cells, groups: Cells, size: int, seed: int | None) -> list[int]:
     """The rows that are newly drawn, in a random order."""
     wanted = dict.fromkeys(groups, size)
     drawn = []
-    for row in np.random.default_rng(seed).permutation(len(marks)):
+    for row in default_rng(seed).permutation(len(marks)):
         if wanted[groups[row]] and not marks[row]:
             wanted[groups[row]] -= 1
             drawn.append(row)
     return drawn
 
 
-def marked_copy(sheet: Sheet, size: int, group: str | None, period: str, seed: int | None = None) -> Copy:
+def marked_copy(sheet: Sheet, size: int, group: Column, period: str, seed: int | None = None) -> Copy:
     if not isinstance(size, int | np.integer) or size < 1:
         raise ValueError(f"The number of rows to label must be a whole number, 1 or more, and not {size!r}.")
     blank = [""] * len(sheet.lines)

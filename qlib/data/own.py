@@ -1,5 +1,6 @@
 """Your own labelled data as a task for the panels: texts, a table of numbers, or one column of scores."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
@@ -7,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_matrix, issparse
 from scipy.special import logit
 
-from qlib._checks.arrays import Array, as_scores, beats_chance, label_list
+from qlib._checks.arrays import Array, beats_chance, label_list
 from qlib.data.corpora import Task, fixed_split, text_task, two_classes
 from qlib.learners.copies import originals
 from qlib.learners.precomputed import precomputed
@@ -82,11 +83,12 @@ def own_task(X: Any, y: Any, positive: Any = None, threshold: float | None = Non
 
 def _as_cells(X: Any) -> Array:
     """One column, as it is; or a table of floats."""
-    if isinstance(X, str | dict) or not np.iterable(X):
-        raise ValueError("X must be a list, array or data frame, with one text, score or row for each item.")
-    cells = np.asarray(X if hasattr(X, "shape") else list(X), dtype=object)
-    if cells.ndim > 2 or cells.size == 0:
-        raise ValueError(f"X must be one column or a table, with items in it, but has shape {cells.shape}.")
+    cells = np.asarray(list(X) if isinstance(X, Iterator) else X, dtype=object)
+    if cells.ndim not in (1, 2) or cells.size == 0:
+        raise ValueError(
+            "X must be a list, array or data frame, with one text, score or row for each item, "
+            f"but has shape {cells.shape}."
+        )
     if cells.size == len(cells):
         return cells.ravel()
     table = np.column_stack([numbers_in(column) for column in cells.T])
@@ -109,7 +111,7 @@ def _count_task(name: str, counts: csr_matrix, labels: Array) -> Task:
     return Task(name, counts, labels, fixed_split(labels), column_numbers)
 
 
-def _score_task(cells: Array, y: list[Any], positive: Any, threshold: float | None) -> ScoreTask:
+def _score_task(cells: Array, y: list, positive: Any, threshold: float | None) -> ScoreTask:
     """The column is read, and its threshold chosen, just as `Quantifier("precomputed")` does it."""
     positive, labels = two_classes(y, positive)
     names = list(set(spelt_alike(np.asarray(y).tolist())))
@@ -117,14 +119,14 @@ def _score_task(cells: Array, y: list[Any], positive: Any, threshold: float | No
     if np.isnan(scores).any():
         row = np.argmax(np.isnan(scores))
         raise ValueError(f"The score at position {row} is {cells[row]!r:.40}: mend it or leave it out.")
-    if np.ptp(scores) == 0:
-        raise ValueError(f"Every score is {scores[0]:g}, so they say nothing of the class. Check the column.")
+
     if threshold is None:
         _, threshold = precomputed(cells, labels, names, positive, None)
-    elif not scores.min() <= as_scores([threshold], "threshold")[0] < scores.max():
+    lowest, highest = scores.min(), scores.max()
+    if not lowest <= threshold < highest:
         raise ValueError(
             f"A threshold of {threshold:g} flags everything or nothing: "
-            f"the scores run from {scores.min():g} to {scores.max():g}. Choose one between."
+            f"the scores run from {lowest:g} to {highest:g}. Check the column, or choose one between."
         )
     if beats_chance(scores[~labels], scores[labels]):
         raise ValueError(

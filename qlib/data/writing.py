@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+StrPath = str | Path  # a path, as a user may give it
+
 _FORMULA = re.compile(
     r"""(?! [+-]? [\d.,]* (\d[eE][+-]?\d+)? \ ?%? \Z)  # a number or a lone sign is none
     (\s*[=+@-] | [\t\r])""",

@@ -1,6 +1,7 @@
 """The predictions and exercises of lesson 01: Classify & Count."""
 
 import numpy as np
+from numpy.random import Generator
 
 from qlib.exercises import exercise, prediction
 from qlib.exercises.inputs import Array, some_rates, some_scores, some_shares
@@ -49,7 +50,7 @@ def break_even(tpr: float, fpr: float) -> float:
     return fpr / (1 - tpr + fpr)
 
 
-def _scores_and_labels(rng: np.random.Generator) -> tuple[Array, Array]:
+def _scores_and_labels(rng: Generator) -> tuple:
     scores = some_scores(rng)
     return scores, rng.random(len(scores)) < 0.5
 

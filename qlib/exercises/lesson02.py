@@ -1,9 +1,10 @@
 """The predictions and exercises of lesson 02: Adjusted Count."""
 
 import numpy as np
+from numpy.random import Generator
 
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import some_number, some_rates
+from qlib.exercises.inputs import some_count, some_number, some_rates
 
 prediction(
     "undo",
@@ -65,8 +66,8 @@ def ac_error(p: float, tpr: float, fpr: float, measured_tpr: float) -> float:
     return (flagged - fpr) / (measured_tpr - fpr) - p
 
 
-def _a_survey(rng: np.random.Generator) -> tuple[int, int, float, float]:
-    tested = 100 * int(rng.integers(5, 50))
+def _a_survey(rng: Generator) -> tuple:
+    tested = 100 * some_count(rng, 5, 50)
     # Some surveys need clipping at each end.
     low, high = rng.choice([(0.005, 0.02), (0.13, 0.6), (0.88, 0.97)], p=[0.2, 0.6, 0.2])
     positive_tests = int(tested * rng.uniform(low, high))

@@ -1,6 +1,7 @@
 """The predictions and exercises of lesson 03: The Mixture Model."""
 
 import numpy as np
+from numpy.random import Generator
 
 from qlib.exercises import exercise, prediction
 from qlib.exercises.inputs import Array, some_scores
@@ -20,7 +21,7 @@ prediction(
 )
 
 
-def _scores_and_thresholds(rng: np.random.Generator) -> tuple[Array, Array]:
+def _scores_and_thresholds(rng: Generator) -> tuple:
     scores = some_scores(rng)
     return scores, rng.choice(scores, 3)
 
@@ -36,7 +37,7 @@ def cdf(scores: Array, thresholds: Array) -> Array:
     return np.array([np.mean(scores <= t) for t in thresholds])
 
 
-def _crossing_cdfs(rng: np.random.Generator) -> tuple[Array, Array]:
+def _crossing_cdfs(rng: Generator) -> tuple:
     x = np.linspace(0, 1, 5001) ** rng.uniform(1.5, 2)
     wave = rng.uniform(0.07, 0.12) * np.sin(2 * np.pi * x)
     bow = rng.uniform(-0.05, 0.05) * np.sin(np.pi * x)  # or the areas on the two sides would always be equal
@@ -64,7 +65,7 @@ def pp_area(x: Array, y: Array) -> float:
     return np.trapezoid(abs(y - x), x)
 
 
-def _three_nets(rng: np.random.Generator) -> tuple[Array, Array, Array]:
+def _three_nets(rng: Generator) -> tuple:
     """Lengths in centimetres, of known adults, known young, and a catch whose mean lies between theirs."""
     adults = rng.integers(45, 70, 6)
     young = rng.integers(20, 35, 6)

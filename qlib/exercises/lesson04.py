@@ -1,6 +1,7 @@
 """The predictions and exercises of lesson 04: Judging a quantifier."""
 
 import numpy as np
+from numpy.random import Generator
 
 from qlib.exercises import exercise, prediction
 from qlib.exercises.inputs import Array, some_number, some_rates, some_shares
@@ -54,7 +55,7 @@ def _divergence(p: float, x: float) -> float:
     return p * np.log2(np.divide(p, x)) + (1 - p) * np.log2(np.divide(1 - p, 1 - x))
 
 
-def _an_estimate(rng: np.random.Generator) -> tuple:
+def _an_estimate(rng: Generator) -> tuple:
     return some_number(rng, 0.05, 0.95), rng.choice([0, 1, 0.2, 0.45, 0.7]), rng.integers(50, 500)
 
 

@@ -1,9 +1,10 @@
 """The predictions and exercises of lesson 05: Naive Bayes saturates."""
 
 import numpy as np
+from numpy.random import Generator
 
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import Array, logit, some_number, some_shares
+from qlib.exercises.inputs import Array, logit, some_count, some_number, some_shares
 
 prediction(
     "sure-and-wrong",
@@ -42,7 +43,7 @@ prediction(
 )
 
 
-def _a_document(rng: np.random.Generator) -> tuple:
+def _a_document(rng: Generator) -> tuple:
     return rng.integers(1, 4, 4), some_shares(rng, 4) / 4, some_shares(rng, 4) / 4, *some_shares(rng, 1)
 
 
@@ -82,10 +83,10 @@ def posterior(log_positive: float, log_negative: float) -> float:
     return 1 / (1 + np.exp(log_negative - log_positive))
 
 
-def _a_patient(rng: np.random.Generator) -> tuple[float, int, list[int]]:
+def _a_patient(rng: Generator) -> tuple:
     tests = rng.choice(np.arange(1, 10), rng.integers(1, 4), replace=False).tolist()
     copies = rng.choice(tests, rng.integers(1, 3)).tolist()
-    return some_number(rng, 0.01, 0.2), int(rng.integers(2, 11)), tests + copies
+    return some_number(rng, 0.01, 0.2), some_count(rng, 2, 11), tests + copies
 
 
 def _odds(probability: float) -> float:

@@ -1,9 +1,10 @@
 """The predictions and exercises of lesson 06: Sigmoid calibration."""
 
 import numpy as np
+from numpy.random import Generator
 
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import Array, logit, some_number
+from qlib.exercises.inputs import Array, logit, some_count, some_number
 
 prediction(
     "the-bill",
@@ -41,7 +42,7 @@ prediction(
 )
 
 
-def _a_sigmoid_and_a_target(rng: np.random.Generator) -> tuple[float, float, float]:
+def _a_sigmoid_and_a_target(rng: Generator) -> tuple:
     A = -some_number(rng, 0.05, 0.5)
     B = round(rng.uniform(0.5, 3), 1)
     return A, B, float(rng.choice([0.1, 0.2, 0.75, 0.9, 0.99]))
@@ -68,9 +69,9 @@ def _cost(blocked: Array, q: Array, lost_mail: float, nuisance: float) -> float:
     return np.sum(np.where(blocked, (1 - q) * lost_mail, q * nuisance))
 
 
-def _an_inbox(rng: np.random.Generator) -> tuple[Array, int, int]:
+def _an_inbox(rng: Generator) -> tuple:
     q = rng.permutation([0.99, *rng.choice([0.05, 0.3, 0.6, 0.8, 0.9], 3)])
-    return q, int(rng.integers(5, 51)), int(rng.integers(1, 4))
+    return q, some_count(rng, 5, 51), some_count(rng, 1, 4)
 
 
 @exercise(

@@ -1,6 +1,7 @@
 """The predictions and exercises of lesson 07: Beyond the sigmoid."""
 
 import numpy as np
+from numpy.random import Generator
 
 from qlib.exercises import exercise, prediction
 from qlib.exercises.inputs import Array, some_shares
@@ -38,7 +39,7 @@ def bayes_rule(positive_density: Array, negative_density: Array, prior: float) -
     return positive / (positive + negative)
 
 
-def _a_diary(rng: np.random.Generator) -> tuple[Array, Array, Array]:
+def _a_diary(rng: Generator) -> tuple:
     stated = np.sort(rng.choice(np.arange(1, 10), 3, replace=False)) / 10
     days = 10 * rng.integers(1, 6, 3)
     return stated, days, rng.binomial(days, some_shares(rng, 3))

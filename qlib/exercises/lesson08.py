@@ -1,9 +1,9 @@
 """The predictions and exercises of lesson 08: Calibrated, then shifted."""
 
-import numpy as np
+from numpy.random import Generator
 
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import Array, some_number, some_shares
+from qlib.exercises.inputs import Array, some_count, some_number, some_shares
 
 prediction(
     "shifted",
@@ -45,10 +45,10 @@ def new_threshold(old: float, new: float) -> float:
     return odds / (1 + odds)
 
 
-def _study(rng: np.random.Generator) -> tuple[float, int, int, float]:
+def _study(rng: Generator) -> tuple:
     risk = some_number(rng, 0.3, 0.95)
-    ill = 50 * int(rng.integers(2, 7))
-    healthy = 50 * int(rng.integers(7, 15))
+    ill = 50 * some_count(rng, 2, 7)
+    healthy = 50 * some_count(rng, 7, 15)
     return risk, ill, healthy, some_number(rng, 0.01, 0.1)
 
 
@@ -71,7 +71,7 @@ def risk_in_town(risk: float, ill: int, healthy: int, prevalence: float) -> floa
     return ill_weight / (ill_weight + healthy_weight)
 
 
-def _inbox(rng: np.random.Generator) -> tuple[Array, float, float]:
+def _inbox(rng: Generator) -> tuple:
     stated = rng.uniform(0.3, 0.7, rng.integers(6, 11)).round(2)
     return stated, some_number(rng, 0.75, 0.9), some_number(rng, 0.1, 0.25)
 

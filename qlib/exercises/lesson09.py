@@ -1,9 +1,10 @@
 """The predictions and exercises of lesson 09: Error bars."""
 
 import numpy as np
+from numpy.random import Generator
 
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import Array, adjust
+from qlib.exercises.inputs import Array, adjust, some_count
 
 prediction(
     "more-data",
@@ -22,7 +23,7 @@ prediction(
 )
 
 
-def _survey(rng: np.random.Generator) -> tuple[Array, Array, Array]:
+def _survey(rng: Generator) -> tuple:
     """Resamples of 3,000 townspeople, 100 known cases and 400 known non-cases."""
     flagged = rng.binomial(3000, rng.uniform(0.02, 0.04), 200) / 3000
     tpr = rng.binomial(100, 0.85, 200) / 100
@@ -53,8 +54,8 @@ def survey_interval(flagged: Array, tpr: Array, fpr: Array) -> Array:
     return np.quantile(estimates, [0.025, 0.975])
 
 
-def _widths(rng: np.random.Generator) -> tuple[int, int, int]:
-    return int(rng.integers(4, 20)), int(rng.integers(4, 20)), int(rng.choice([4, 9, 25, 100]))
+def _widths(rng: Generator) -> tuple:
+    return some_count(rng, 4, 20), some_count(rng, 4, 20), int(rng.choice([4, 9, 25, 100]))
 
 
 @exercise(

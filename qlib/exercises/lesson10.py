@@ -1,6 +1,7 @@
 """The predictions and exercises of lesson 10: Your own data."""
 
 import numpy as np
+from numpy.random import Generator
 
 from qlib.exercises import exercise, prediction
 from qlib.exercises.inputs import Array, adjust, some_rates
@@ -78,7 +79,7 @@ def overall_share(shares: Array, sizes: Array) -> float:
     return np.sum(shares * sizes) / np.sum(sizes)
 
 
-def _two_surveys(rng: np.random.Generator) -> tuple[float, float, float, float]:
+def _two_surveys(rng: Generator) -> tuple:
     sensitivity = rng.integers(60, 80) / 100
     specificity = rng.integers(85, 99) / 100
     spring, autumn = np.sort(rng.choice(np.arange(36, 55), 2, replace=False)) / 100

@@ -1,9 +1,10 @@
 """The predictions and exercises of lesson 11: When more than the mix changes."""
 
 import numpy as np
+from numpy.random import Generator
 
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import Array, adjust, some_number
+from qlib.exercises.inputs import Array, adjust, some_count, some_number
 
 prediction(
     "older-town",
@@ -41,25 +42,25 @@ prediction(
 )
 
 
-def _a_trial(rng: np.random.Generator) -> tuple[float, int, int, int, int]:
+def _a_trial(rng: Generator) -> tuple:
     tp, tn = rng.integers(60, 95, 2).tolist()
     # Unequal errors keep TPR apart from precision, so that confusing them shows.
-    fp = int(rng.integers(25, 40))
-    fn = int(rng.integers(5, 15))
+    fp = some_count(rng, 25, 40)
+    fn = some_count(rng, 5, 15)
     return some_number(rng, 0.45, 0.75), tp, fp, fn, tn
 
 
-def _forgetting_the_unflagged(flagged: float, tp: int, fp: int, fn: int, tn: int) -> tuple[float, float]:
+def _forgetting_the_unflagged(flagged: float, tp: int, fp: int, fn: int, tn: int) -> tuple:
     label_shift, _ = two_answers(flagged, tp, fp, fn, tn)
     return label_shift, flagged * tp / (tp + fp)
 
 
-def _rates_among_the_flagged(flagged: float, tp: int, fp: int, fn: int, tn: int) -> tuple[float, float]:
+def _rates_among_the_flagged(flagged: float, tp: int, fp: int, fn: int, tn: int) -> tuple:
     _, covariate_shift = two_answers(flagged, tp, fp, fn, tn)
     return adjust(flagged, tp / (tp + fp), fn / (fn + tn)), covariate_shift
 
 
-def _rates_in_both(flagged: float, tp: int, fp: int, fn: int, tn: int) -> tuple[float, float]:
+def _rates_in_both(flagged: float, tp: int, fp: int, fn: int, tn: int) -> tuple:
     label_shift, _ = two_answers(flagged, tp, fp, fn, tn)
     return label_shift, flagged * tp / (tp + fn) + (1 - flagged) * fp / (fp + tn)
 
@@ -90,7 +91,7 @@ def two_answers(flagged: float, tp: int, fp: int, fn: int, tn: int) -> tuple[flo
     return label_shift, covariate_shift
 
 
-def _a_survey(rng: np.random.Generator) -> tuple[Array, Array, Array]:
+def _a_survey(rng: Generator) -> tuple:
     mapped = (rng.random(20) < 0.5).astype(int)
     visited = rng.choice(20, 8, replace=False)
     is_map_wrong = rng.random(8) < 0.35

@@ -1,9 +1,10 @@
 """The predictions and exercises of lesson 12: A language model as the judge."""
 
 import numpy as np
+from numpy.random import Generator
 
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import Array, expit, logit, some_number, some_shares
+from qlib.exercises.inputs import Array, expit, logit, some_count, some_number, some_shares
 
 prediction(
     "reworded",
@@ -35,11 +36,11 @@ prediction(
 )
 
 
-def _two_chatbots(rng: np.random.Generator) -> tuple[float, float, int, int, int]:
+def _two_chatbots(rng: Generator) -> tuple:
     passed_old = some_number(rng, 0.4, 0.55)
     passed_new = some_number(rng, 0.6, 0.8)
     checked = int(rng.choice([50, 80, 200]))
-    return passed_old, passed_new, checked, int(rng.integers(1, 6)), int(rng.integers(8, 20))
+    return passed_old, passed_new, checked, some_count(rng, 1, 6), some_count(rng, 8, 20)
 
 
 @exercise(
@@ -81,7 +82,7 @@ def tempered(q: Array, temperature: float) -> Array:
 
 
 @exercise(
-    lambda rng: (int(rng.integers(50, 400)), some_number(rng, 0.4, 0.9)),
+    lambda rng: (some_count(rng, 50, 400), some_number(rng, 0.4, 0.9)),
     [
         "The variance of a plain share is proportional to 1 / labels.",
         "With PPI it is proportional to (1 - correlation**2) / labels. Turn that upside down.",

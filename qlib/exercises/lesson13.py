@@ -3,7 +3,7 @@
 import numpy as np
 
 from qlib.exercises import exercise, prediction
-from qlib.exercises.inputs import Array, some_scores
+from qlib.exercises.inputs import Array, some_count, some_scores
 
 prediction(
     "overtrained",
@@ -18,7 +18,7 @@ prediction(
 
 
 @exercise(
-    lambda rng: (some_scores(rng, rng.choice([0, 5000])), int(rng.integers(2, 6))),
+    lambda rng: (some_scores(rng, rng.choice([0, 5000])), some_count(rng, 2, 6)),
     ["Subtract logits.max() first: the differences stay.", "Divide by T, take np.exp, divide by the sum."],
     {
         "You left out the temperature.": lambda z, T: softened(z, 1),

@@ -6,15 +6,16 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import default_rng
 from scipy.sparse import csr_matrix
 
 from qlib import calibrate
-from qlib._checks.arrays import Array, as_fractions, pick, quietly
+from qlib._checks.arrays import Array, pick, quietly
 from qlib._checks.sparse_counts import document_lengths
 from qlib.data.corpora import Task, load_task, reuters_topics
 from qlib.data.own import NumberTask
 from qlib.experiments.busy import slow
-from qlib.experiments.sampling import Batch, log_odds_of_numbers
+from qlib.experiments.sampling import Batch, fit_and_score, mixed
 from qlib.learners import bi_normal_separation
 from qlib.metrics import f1, log_loss, mse
 from qlib.naive_bayes import NaiveBayes, posterior
@@ -30,11 +31,9 @@ class LogOdds(NamedTuple):
 
     def batch_rows(self, prevalence: float) -> Array:
         """Places in `test`. Batches are nested, and as large as the smaller class can fill."""
-        order = np.random.default_rng(0).permutation(len(self.test))
-        positives, negatives = order[self.test_labels[order]], order[~self.test_labels[order]]
-        size = min(len(positives), len(negatives))
-        wanted = round(size * float(as_fractions(prevalence, "prevalence")))
-        return np.concatenate([positives[:wanted], negatives[: size - wanted]])
+        order = default_rng(0).permutation(len(self.test))
+        pools = Batch(order, self.test_labels[order]).by_class()
+        return mixed(*pools, prevalence, size=min(map(len, pools))).scores
 
     def batch(self, prevalence: float) -> Batch:
         """Test documents, mixed to order."""
@@ -55,8 +54,9 @@ def log_odds(task: Task, best_words: int | None = None) -> LogOdds:
     """
     test_labels = task.labels[~task.train]
     if isinstance(task, NumberTask) and best_words is None:
-        train, new = log_odds_of_numbers(task)
-        lengths = np.ones(len(train)), np.ones(len(new))
+        train, every = fit_and_score(task, np.flatnonzero(task.train), "NB-unigram")
+        new = every[~task.train]
+        lengths = np.ones_like(train), np.ones_like(new)
         return LogOdds(train, task.labels[task.train], new, test_labels, *lengths)
     model = fit_naive_bayes(task)
     test = task.counts[~task.train]
@@ -87,7 +87,7 @@ class _Shuffled(NamedTuple):
 def _shuffled(task: Task) -> tuple[_Shuffled, _Shuffled]:
     model = fit_naive_bayes(task)
     test = task.counts[~task.train]
-    rng = np.random.default_rng(0)
+    rng = default_rng(0)
 
     def lay_end_to_end(counts: csr_matrix, priors: Array | float, weights: Array) -> _Shuffled:
         lengths = document_lengths(counts).astype(int)
@@ -125,7 +125,8 @@ def probabilities(odds: LogOdds, method: str) -> Array:
         return posterior(odds.test)
     if method == "root-length":
         return probabilities(per_root_length(odds), "sigmoid")
-    return calibrate.METHODS[method](odds.train, odds.train_labels)(odds.test)
+    with quietly():  # a topic with two or three training positives may rank them backwards
+        return calibrate.METHODS[method](odds.train, odds.train_labels)(odds.test)
 
 
 class TopicScores(NamedTuple):
@@ -151,14 +152,9 @@ def _topic_table(methods: tuple[str, ...]) -> dict[str, TopicScores]:
     for topic in reuters_topics():
         odds = log_odds(load_task(topic))
         for method in methods:
-            p, y = _stated(odds, method), odds.test_labels
+            p, y = probabilities(odds, method), odds.test_labels
             rows[method].append((odds.train_labels.sum(), mse(p, y), log_loss(p, y), p > 0.5, y))
     return {method: _gather(found) for method, found in rows.items()}
-
-
-def _stated(odds: LogOdds, method: str) -> Array:
-    with quietly():  # a topic with two or three training positives may rank them backwards
-        return probabilities(odds, method)
 
 
 def _gather(rows: list[tuple]) -> TopicScores:
@@ -186,7 +182,7 @@ def rare_tasks() -> list[Task]:
 def _rare_log_odds(shuffle: int | None, best_words: int | None) -> list[LogOdds]:
     tasks = rare_tasks()
     if shuffle is not None:
-        train = np.random.default_rng(shuffle).permutation(tasks[0].train)
+        train = default_rng(shuffle).permutation(tasks[0].train)
         tasks = [replace(task, train=train) for task in tasks]
     return [log_odds(task, best_words) for task in tasks]
 
@@ -200,7 +196,7 @@ def rare_topics(method: str, shuffle: int | None = None, best_words: int | None 
     topics = _rare_log_odds(shuffle, best_words)
     return RareTopics(
         names=[task.name for task in rare_tasks()],
-        stated=np.array([_stated(odds, method) for odds in topics]),
+        stated=np.array([probabilities(odds, method) for odds in topics]),
         labels=np.array([odds.test_labels for odds in topics]),
         lengths=np.array([odds.test_lengths for odds in topics]),
     )

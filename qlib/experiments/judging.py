@@ -6,6 +6,7 @@ Sentences are dealt at random with replacement, so a source's true prevalence is
 from functools import cache, lru_cache
 
 import numpy as np
+from numpy.random import default_rng
 
 from qlib import quantify
 from qlib._checks.arrays import Array, quietly
@@ -14,7 +15,7 @@ from qlib.experiments.busy import slow
 from qlib.experiments.sampling import Batch
 from qlib.metrics import wilson_interval
 from qlib.quantify.bootstrap import difference_of
-from qlib.quantify.estimate import Range
+from qlib.quantify.estimate import Range, Ranges
 
 SIZE = 3000  # verdicts in a batch
 TODAY = 0.3  # the true share of opinions
@@ -34,7 +35,7 @@ def deal(wording: str, prevalence: float, size: int, seed: list[int], among: Arr
     allowed = np.ones_like(judge.labels) if among is None else among
     opinions = np.flatnonzero(allowed & judge.labels)
     plots = np.flatnonzero(allowed & ~judge.labels)
-    which_class, which_sentence = np.random.default_rng(seed).random((size, 2)).T
+    which_class, which_sentence = default_rng(seed).random((size, 2)).T
     is_opinion = which_class < prevalence
     an_opinion = opinions[(which_sentence * len(opinions)).astype(int)]
     a_plot = plots[(which_sentence * len(plots)).astype(int)]
@@ -55,11 +56,9 @@ def estimate(method: str, batch: Batch, read: Batch) -> float:
 def with_interval(method: str, batch: Batch, read: Batch) -> Range:
     if method in ("CC", "labels"):
         marks = batch.scores if method == "CC" else read.labels
-        low, high = map(float, wilson_interval(marks.sum(), len(marks)))
-    else:
-        with quietly():
-            low, high = quantify.interval(method, batch.scores, *read.by_class())
-    return estimate(method, batch, read), low, high
+        return marks.mean(), *wilson_interval(marks.sum(), len(marks))
+    with quietly():
+        return quantify.interval_each(method, [batch.scores], *read.by_class())[0]
 
 
 def one_study(wording: str, prevalence: float, labels: int, old: bool, seed: int) -> tuple[Batch, Batch]:
@@ -77,7 +76,7 @@ def mean_errors(wording: str, labels: int, old: bool) -> dict[str, np.floating]:
 
 
 @lru_cache(maxsize=256)
-def b_minus_a(share_of_b: float, labels: int, b_says_film: bool, seed: int) -> dict[str, Range]:
+def b_minus_a(share_of_b: float, labels: int, b_says_film: bool, seed: int) -> Ranges:
     """System A never says "film" or "movie", and system B never does or always does.
 
     Every method has 2 x `labels` labels: AC spends them all on A, and PPI half on each system.

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator, default_rng
 from sklearn.neural_network import MLPClassifier
 
 from qlib._checks.arrays import Array
@@ -19,7 +20,7 @@ class Part(NamedTuple):
     headlines: Array
 
 
-def _split(topic_of: Array, rng: np.random.Generator) -> list[Array]:
+def _split(topic_of: Array, rng: Generator) -> list[Array]:
     """Up to 200 stories on each topic alone: 20 of each to train on, 500 to validate, the rest to test."""
     has_one_topic = sum(load_task(name).labels for name in reuters_topics()) == 1
     by_topic = [rng.permutation(np.flatnonzero(has_one_topic & on_topic))[:200] for on_topic in topic_of]
@@ -34,7 +35,7 @@ def train(seed: int = 0) -> tuple[Part, ...]:
     assert news.texts is not None
     topic_of = np.array([load_task(name).labels for name in TOPICS])
     labels = topic_of.argmax(axis=0)
-    parts = _split(topic_of, np.random.default_rng(seed))
+    parts = _split(topic_of, default_rng(seed))
     commonest = np.argsort(-news.counts[parts[0]].getnnz(axis=0), kind="stable")[:2000]
     inputs = [news.counts[rows][:, commonest].log1p() for rows in parts]
 

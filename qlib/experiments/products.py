@@ -4,6 +4,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import default_rng
 from scipy.sparse import csr_matrix
 from sklearn.feature_extraction.text import CountVectorizer
 
@@ -24,9 +25,11 @@ class Sentences(NamedTuple):
     labels: Array
     products: Array
 
-    def about(self, product: str) -> "Sentences":
-        rows = self.products == product
+    def take(self, rows: Array) -> "Sentences":
         return Sentences(*(column[rows] for column in self))
+
+    def about(self, product: str) -> "Sentences":
+        return self.take(self.products == product)
 
     def by_class(self) -> ByClass:
         return self.scores[self.labels], self.scores[~self.labels]
@@ -51,12 +54,12 @@ def study(labels: int, seed: int) -> tuple[Sentences, Sentences]:
     """The sentences that were read, and the rest, whose labels no method may see."""
     task = load_task("reviews")
     counts = _word_counts()
-    read = np.random.default_rng(seed).permutation(len(task.labels)) < labels
+    read = default_rng(seed).permutation(len(task.labels)) < labels
     fitted = tfidf_ridge(counts[read], task.labels[read])
     scores = fitted.score(counts)
     scores[read] = fitted.held_out
-    columns = [np.asarray(task.texts), scores, task.labels, np.asarray(task.groups)]
-    return Sentences(*(one[read] for one in columns)), Sentences(*(one[~read] for one in columns))
+    every = Sentences(np.asarray(task.texts), scores, task.labels, np.asarray(task.groups))
+    return every.take(read), every.take(~read)
 
 
 def _count(method: str, read: Sentences, unread: Sentences) -> Array:

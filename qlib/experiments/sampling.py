@@ -5,10 +5,11 @@ from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
+from numpy.random import default_rng
 
 from qlib._checks.arrays import Array, as_fractions, pick
 from qlib.data.corpora import Task
-from qlib.data.own import NumberTask, ScoreTask, TableTask
+from qlib.data.own import ScoreTask, TableTask
 from qlib.experiments.busy import slow
 from qlib.learners import LEARNERS, TABLE_LEARNERS
 
@@ -29,6 +30,12 @@ class Batch(NamedTuple):
         return self.scores[self.labels], self.scores[~self.labels]
 
 
+def mixed(positives: Array, negatives: Array, prevalence: float, size: int) -> Batch:
+    """Batches are nested: a higher prevalence adds positives and drops negatives, and never reshuffles."""
+    wanted = round(size * float(as_fractions(prevalence, "prevalence")))
+    return Batch(np.concatenate([positives[:wanted], negatives[: size - wanted]]), np.arange(size) < wanted)
+
+
 class Scores(NamedTuple):
     positives: Array  # cross-validated scores of the training items
     negatives: Array
@@ -36,17 +43,13 @@ class Scores(NamedTuple):
     test_negatives: Array
 
     def batch(self, prevalence: float, size: int | None = None) -> Batch:
-        """Batches are nested: a higher prevalence adds positives and drops negatives, and never reshuffles.
-
-        The size is 400, or less where the task has too few items to fill that at every prevalence.
-        """
+        """The size is 400, or less where the task has too few items to fill that at every prevalence."""
         if size is None:
             size = min(400, len(self.test_positives), len(self.test_negatives))
-        wanted = round(size * float(as_fractions(prevalence, "prevalence")))
-        if size < 1 or wanted > len(self.test_positives) or size - wanted > len(self.test_negatives):
+        batch = mixed(self.test_positives, self.test_negatives, prevalence, size)
+        if not 0 < size == len(batch.scores):
             raise ValueError(f"At this prevalence the size must be 1 to {self.largest_size(prevalence)}.")
-        scores = np.concatenate([self.test_positives[:wanted], self.test_negatives[: size - wanted]])
-        return Batch(scores, np.arange(size) < wanted)
+        return batch
 
     def largest_size(self, prevalence: float) -> int:
         pools = [(self.test_positives, prevalence), (self.test_negatives, 1 - prevalence)]
@@ -63,20 +66,19 @@ def split(task: Task, P: int, N: int, seed: Seed) -> tuple[Array, Array, Array]:
     most_P, most_N = set_aside(task)
     if not (2 <= P <= most_P and 2 <= N <= most_N):
         raise ValueError(f"For {task.name}, P must be 2 to {most_P} and N must be 2 to {most_N}.")
-    rng = np.random.default_rng([crc32(task.name.encode()), *np.atleast_1d(seed)])
+    rng = default_rng([crc32(task.name.encode()), *np.atleast_1d(seed)])
     positives = rng.permutation(np.flatnonzero(task.labels))
     negatives = rng.permutation(np.flatnonzero(~task.labels))
     return np.concatenate([positives[:P], negatives[:N]]), positives[most_P:], negatives[most_N:]
 
 
-def batch_rows(task: Task, prevalence: float, size: int | None = None, seed: Seed = 0) -> Array:
+def batch_rows(task: Task, prevalence: float, size: int, seed: Seed = 0) -> Array:
     """The task's row for each item of `train(task, P, N, seed).batch(prevalence, size)`, at any P and N."""
-    training, test_positives, test_negatives = split(task, 2, 2, seed)
-    rows_for_scores = Scores(training[:2], training[2:], test_positives, test_negatives)
-    return rows_for_scores.batch(prevalence, size).scores
+    _, test_positives, test_negatives = split(task, 2, 2, seed)
+    return mixed(test_positives, test_negatives, prevalence, size).scores
 
 
-def _fit_and_score(task: Task, rows: Array, learner: str | Callable) -> tuple[Array, Array]:
+def fit_and_score(task: Task, rows: Array, learner: str | Callable) -> tuple[Array, Array]:
     """Held-out scores of the training `rows`, and scores of all the task's items."""
     if isinstance(task, ScoreTask):
         given = task.log_odds if learner == "NB-unigram" else task.margins
@@ -93,7 +95,7 @@ def _fit_and_score(task: Task, rows: Array, learner: str | Callable) -> tuple[Ar
 @slow(keep=64)
 def _train(task: Task, P: int, N: int, seed: Seed, learner: str | Callable) -> Scores:
     rows, test_positives, test_negatives = split(task, P, N, seed)
-    held_out, new = _fit_and_score(task, rows, learner)
+    held_out, new = fit_and_score(task, rows, learner)
     scores = Scores(held_out[:P], held_out[P:], new[test_positives], new[test_negatives])
     for array in scores:
         array.flags.writeable = False  # they are cached, and so shared
@@ -106,9 +108,3 @@ def train(task: Task, P: int, N: int, seed: Seed = 0, learner: str | Callable = 
     A task made of your own scores keeps them: P and N then say how many of its labels the methods may see.
     """
     return _train(task, P, N, seed, learner)
-
-
-def log_odds_of_numbers(task: NumberTask) -> tuple[Array, Array]:
-    """Log-odds of the two parts of the task's fixed split: held out for the training part, then the rest."""
-    held_out, new = _fit_and_score(task, np.flatnonzero(task.train), "NB-unigram")
-    return held_out, new[~task.train]

@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import default_rng
 
 from qlib._checks.arrays import Array
 from qlib.calibrate import Sigmoid, sigmoid
@@ -32,11 +33,10 @@ class Trained(NamedTuple):
 @slow(keep=8)
 def train_on_half_and_half(seed: int) -> Trained:
     task = load_task("subjectivity")
-    rng = np.random.default_rng(seed)
+    rng = default_rng(seed)
     shuffled = rng.permutation(len(task.labels))
-    opinions = shuffled[task.labels[shuffled]][:EACH_CLASS]
-    plots = shuffled[~task.labels[shuffled]][:EACH_CLASS]
-    training = np.concatenate([opinions, plots])
+    opinions, plots = Batch(shuffled, task.labels[shuffled]).by_class()
+    training = np.concatenate([opinions[:EACH_CLASS], plots[:EACH_CLASS]])
     rest = rng.permutation(np.setdiff1d(shuffled, training))
     fitted = tfidf_ridge(task.counts[training], task.labels[training])
     pool = Batch(fitted.score(task.counts[rest]), task.labels[rest])
@@ -51,7 +51,7 @@ def chosen_by_score(seed: int, prevalence: float) -> Batch:
     The labels serve only to find the pull on the score that comes nearest to the prevalence wanted.
     """
     pool = train_on_half_and_half(seed).pool
-    luck = np.random.default_rng([seed, 1]).gumbel(size=len(pool.scores))
+    luck = default_rng([seed, 1]).gumbel(size=len(pool.scores))
     candidates = [np.argpartition(pull * pool.scores + luck, -SIZE)[-SIZE:] for pull in PULLS]
     nearest = min(candidates, key=lambda rows: abs(pool.labels[rows].mean() - prevalence))
     rows = np.sort(nearest)  # back into the pool's random order

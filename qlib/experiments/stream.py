@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import default_rng
 
 from qlib._checks.arrays import Array
 from qlib.data.corpora import Task
 from qlib.experiments.busy import slow
 from qlib.learners.ridge import tfidf_ridge
-from qlib.quantify import flagged_share, interval_each
+from qlib.quantify import interval_each
 
 EARLY = 2000  # stories that may be labelled
 WINDOWS = (200, 400, 800, 1600)
@@ -27,7 +28,7 @@ class Track(NamedTuple):
 
 def labelled_rows(labels: int, seed: int) -> Array:
     """A random few of the early stories. A larger sample holds each smaller one."""
-    return np.random.default_rng(seed).permutation(EARLY)[:labels]
+    return default_rng(seed).permutation(EARLY)[:labels]
 
 
 @slow(keep=32)
@@ -44,7 +45,7 @@ def track_stream(task: Task, labels: int, window: int, seed: int = 0) -> Track:
     positives, negatives, later = train_early(task, labels, seed)
     windows = np.arange(len(later) // window * window).reshape(-1, window)
     batches = list(later[windows])
-    counted = np.array([flagged_share(batch) for batch in batches])
+    counted = np.mean(later[windows] > 0, axis=1)
     estimate, low, high = interval_each("NS", batches, positives, negatives, seed).T
     truth = task.labels[EARLY + windows].mean(axis=1)
     return Track(EARLY + windows.mean(axis=1), truth, counted, estimate, low, high)

@@ -28,12 +28,9 @@ REPORTED = {
 
 def _the_paper(reported: dict[str, str], topics: list[str]) -> str:
     """What the paper says of these topics, and nothing that it says of others."""
-    topics_of: dict[str, list[str]] = {}
-    for topic in dict.fromkeys(topics):
-        if topic in reported:
-            topics_of.setdefault(reported[topic], []).append(topic)
-    remarks = [f"The paper, on {' and '.join(names)}: {remark}." for remark, names in topics_of.items()]
-    return " ".join(remarks) or f"The paper has no such figure for {' or '.join(dict.fromkeys(topics))}."
+    topics = list(dict.fromkeys(topics))
+    remarks = [f"The paper, on {topic}: {reported[topic]}." for topic in topics if topic in reported]
+    return " ".join(remarks) or f"The paper has no such figure for {' or '.join(topics)}."
 
 
 def _posteriors(ax: Axes, title: str, odds: LogOdds) -> str:

@@ -83,4 +83,4 @@ def training_panel(
         task=task_choice(task, COUNTING_TASKS),
         sample=controls.Counter("New sample"),
         **more,
-    )
+    ).offer("prevalence")

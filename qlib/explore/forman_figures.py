@@ -47,7 +47,7 @@ def _figure_1(ax: Axes) -> str:
         marks.line(ax, PREVALENCES, counted, RED, 2.5, linestyle=dashes, gid=task)
         corner(ax, "left top", f"{sample} {name}", RED)
         ends.append(f"{counted[0]:.0%} and {counted[-1]:.0%} on {name}")
-    marks.dots(ax, 0.5, 0.5, INK, size=24, markerfacecolor="none", mew=2)
+    marks.dots(ax, 0.5, 0.5, size=24, markerfacecolor="none", mew=2)
     label(ax, 0.51, 0.42, "the usual test looks only here", INK, "left top")
     return (
         f"Both classifiers pass the usual test. Yet a true 5% and 95% are counted as {ends[0]}, "
@@ -74,7 +74,7 @@ def _figure_2(task: Task, left: Axes, right: Axes) -> str:
         marks.bars(ax, edges, positive_bars, POSITIVE, 0.7, gid="positives")
         corner(ax, "left top", names[0], NEGATIVE)
         corner(ax, "right top", names[1], POSITIVE)
-    marks.line(right, np.repeat(edges, 2)[1:-1], np.repeat(observed, 2), gid="batch")
+    right.stairs(observed, edges, color=INK, linewidth=2, gid="batch")
     label(right, 1, 0.5, "— the batch", INK, "right center", relative=True)
     return "The black outline is a real batch, 30% positive. The two shapes are stacked in that proportion."
 

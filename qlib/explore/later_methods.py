@@ -41,7 +41,7 @@ def _draw_rates(ax: Axes, tpr: Array, fpr: Array) -> None:
 
 def _mark_policy(ax: Axes, method: str, threshold: float, estimate: float, name_height: float) -> None:
     colour, marker = look(method)
-    place = float(np.clip(threshold, THRESHOLD.low, THRESHOLD.high))
+    place = np.clip(threshold, THRESHOLD.low, THRESHOLD.high)
     marks.dots(ax, place, estimate, colour, marker, 10, gid=method)
     marks.line(ax, [place, place], [estimate, name_height], colour, 0.8)
     label(ax, place, name_height, method, colour)
@@ -80,9 +80,7 @@ def threshold_sweep(task: TaskOrName = "acq") -> Panel:
             f"MS {median.prevalence:.0%}. MS takes its median over the shaded thresholds."
         )
 
-    panel = training_panel("threshold-sweep", draw, task, (100, 200, 0.6), (1, 1.4))
-    positives = panel.controls["P"]
-    return panel.offer("prevalence", P=(positives.min, positives.value))
+    return training_panel("threshold-sweep", draw, task, (100, 200, 0.6), (1, 1.4))
 
 
 def _draw_leads(ax: Axes, leads: dict[str, Array]) -> None:

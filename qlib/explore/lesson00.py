@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from qlib._checks.arrays import Array
-from qlib.explore import Panel, Scale, controls, frame, label, marks
+from qlib.explore import Panel, Scale, controls, corner, frame, label, marks
 from qlib.explore.common import TaskOrName, as_task, course_panel, first_classifier
 from qlib.explore.plots.counting import both_classes
 from qlib.panels.style import INK, NEGATIVE, POSITIVE
@@ -17,10 +17,10 @@ def _draw_wall(ax: Axes, labels: Array, flagged: Array, wanted: str) -> None:
     row, column = np.divmod(np.arange(len(labels)), COLUMNS)
     for side, colour, name in both_classes(labels):
         marks.dots(ax, column[side], row[side], colour, size=5.5, markeredgewidth=0, gid=name)
-    marks.dots(ax, column[flagged], row[flagged], INK, size=9, markerfacecolor="none", gid="flagged")
-    label(ax, -1, ROWS + 1, f"● {wanted}", POSITIVE, "left center")
-    label(ax, 9, ROWS + 1, "● others", NEGATIVE, "left center")
-    label(ax, 18, ROWS + 1, "○ flagged", INK, "left center")
+    marks.dots(ax, column[flagged], row[flagged], markerfacecolor="none", gid="flagged")
+    corner(ax, "left bottom", f"● {wanted}", POSITIVE)
+    corner(ax, "center bottom", "● others", NEGATIVE)
+    corner(ax, "right bottom", "○ flagged")
 
 
 def _draw_tally(ax: Axes, labels: Array, flagged: Array, wanted: str) -> None:

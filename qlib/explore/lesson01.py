@@ -132,14 +132,14 @@ def _draw_drift(left: Axes, right: Axes, scores: Scores, batch: Batch, threshold
     lucky = counting.break_even(tpr, fpr)
     if lucky is None:
         return f"{said} This classifier makes no errors, so the count is right at every prevalence."
-    marks.dots(right, lucky, lucky, INK, size=14, markerfacecolor="none", gid="lucky")
+    marks.dots(right, lucky, lucky, size=14, markerfacecolor="none", gid="lucky")
     corner(right, "right bottom", f"○ right at {lucky:.0%}")
     return f"{said} With TPR {tpr:.2f} and FPR {fpr:.2f}, its errors cancel only near {lucky:.0%}."
 
 
 def drift(task: TaskOrName = "subjectivity") -> Panel:
     """Classify & Count against the truth, as the training set and the batch change."""
-    return training_panel("drift", _draw_drift, task, (100, 100, 0.5)).offer("prevalence")
+    return training_panel("drift", _draw_drift, task, (100, 100, 0.5))
 
 
 def training_mix(task: TaskOrName = "subjectivity") -> Panel:

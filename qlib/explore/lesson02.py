@@ -4,6 +4,7 @@ from functools import cache, partial
 
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.random import default_rng
 
 from qlib._checks.arrays import Array
 from qlib.experiments.sampling import Batch, Scores
@@ -36,7 +37,7 @@ def _draw_rates(ax: Axes, tpr: float, fpr: float, batch: Batch) -> None:
     ]:
         flags = batch.scores[side] > 0
         values = [measured, flags.mean()] if side.any() else [measured]
-        marks.line(ax, range(len(values)), values, colour, 2, marker="o", gid=name)
+        marks.line(ax, range(len(values)), values, colour, marker="o", gid=name)
         label(ax, 0, measured, f"{name} {measured:.2f}", colour, at)
         if side.any():
             label(ax, 1, flags.mean(), f"{flags.sum()} of {len(flags)}", colour, at)
@@ -67,11 +68,11 @@ def _draw_correction(rates: Axes, lines: Axes, scores: Scores, batch: Batch) -> 
 
 def correction(task: TaskOrName = "subjectivity") -> Panel:
     """Adjusted Count with live numbers, and the measured rates beside the batch's true ones."""
-    return training_panel("correction", _draw_correction, task, (100, 100, 0.8), (2, 3)).offer("prevalence")
+    return training_panel("correction", _draw_correction, task, (100, 100, 0.8), (2, 3))
 
 
 def _draw_wobble(left: Axes, right: Axes, tpr: float, fpr: float, labels: int, prevalence: float) -> str:
-    studies = repeat_study(tpr, fpr, labels, prevalence, np.random.default_rng(0))
+    studies = repeat_study(tpr, fpr, labels, prevalence, default_rng(0))
     sentences = []
     for ax, (method, estimates) in zip((left, right), studies.items(), strict=True):
         frame(
@@ -80,8 +81,8 @@ def _draw_wobble(left: Axes, right: Axes, tpr: float, fpr: float, labels: int, p
             Scale("study", -3, STUDIES_DRAWN + 20, ticks=(0, 50, 100)),
             Scale.percent("estimate"),
         )
-        marks.dots(ax, range(STUDIES_DRAWN), estimates[:STUDIES_DRAWN], *look(method), 4, gid=method)
-        plots.truth_line(ax, prevalence, "right bottom" if prevalence < 0.9 else "right top")
+        marks.dots(ax, range(STUDIES_DRAWN), estimates[:STUDIES_DRAWN], *look(method), 4)
+        plots.truth_line(ax, prevalence)
         sentences.append(
             f"{method} averages {estimates.mean():.0%}, with a standard deviation of "
             f"{100 * estimates.std():.1f} points."
@@ -94,7 +95,7 @@ def wobble(task: TaskOrName | None = None) -> Panel:
     """One study run 2,000 times: CC's bias beside AC's variance. It opens near the task's two rates."""
     rates = (0.8, 0.2) if task is None else _measured_rates(first_classifier(task))
     tpr, fpr = (round(20 * rate) / 20 for rate in rates)
-    panel = course_panel(
+    return course_panel(
         "wobble",
         _draw_wobble,
         tpr=controls.slider("True TPR", tpr, 0, 1, 0.05, ".2f"),
@@ -102,7 +103,6 @@ def wobble(task: TaskOrName | None = None) -> Panel:
         labels=controls.steps("Labels per class", 200, (10, 20, 50, 100, 200, 500, 1000)),
         prevalence=controls.share("Test prevalence", 0.8),
     )
-    return panel.offer("tpr", fpr=(fpr, 0.45), labels=(20, 200), prevalence=(0.5, 0.8))
 
 
 def _as_percent(fraction: float) -> str:
@@ -112,9 +112,7 @@ def _as_percent(fraction: float) -> str:
 @cache
 def _range_of_ac(tpr: float, fpr: float, labels: int) -> Array:
     """Where 9 studies in 10 put AC, at each of the rare prevalences: a row of lows, and one of highs."""
-    studies = [
-        repeat_study(tpr, fpr, labels, p, np.random.default_rng(0), size=RARE_BATCH) for p in RARE_SHARES
-    ]
+    studies = [repeat_study(tpr, fpr, labels, p, default_rng(0), size=RARE_BATCH) for p in RARE_SHARES]
     return np.quantile([study["AC"] for study in studies], [0.05, 0.95], axis=1)
 
 
@@ -148,11 +146,10 @@ def rare_class(task: TaskOrName | None = None) -> Panel:
     """Down to one item in a thousand, for the task's classifier or else for a screening test."""
     tpr, measured_fpr = (0.9, 0.05) if task is None else _measured_rates(first_classifier(task))
     fpr = min(RARE_SHARES, key=lambda step: abs(step - measured_fpr))
-    panel = course_panel(
+    return course_panel(
         "rare-class",
         partial(_draw_rare_class, tpr),
         prevalence=controls.steps("Test prevalence", 0.2, RARE_SHARES, _as_percent),
         fpr=controls.steps("True FPR", fpr, RARE_SHARES, _as_percent),
         labels=controls.steps("Labels per class", 1000, (100, 1000, 10_000)),
     )
-    return panel.offer("prevalence", fpr=(0.002, 0.02, fpr), labels=(1000, 10_000))

@@ -27,20 +27,21 @@ def _draw_cdfs(ax: Axes, scores: Scores, batch: Array, share: float, name: str, 
     """Each classifier has its own scale, and MM goes only by order. So the axis just spans the scores."""
     across = Scale("score, from low to high", -0.02, 1.02, ticks={})
     frame(ax, "The CDFs", across, Scale.percent("share at or below"))
-    lowest = min(np.quantile(scores.negatives, 0.05), scores.positives.min())
-    highest = max(np.quantile(scores.positives, 0.95, method="higher"), scores.negatives.max())
+    positives, negatives = scores.positives, scores.negatives
+    lowest = min(np.quantile(negatives, 0.05), positives.min())
+    highest = max(np.quantile(positives, 0.95, method="higher"), negatives.max())
     x = np.linspace(0, 1, 401)
     at = np.linspace(lowest, highest, len(x))
-    positive, negative = quantify.cdf(scores.positives, at), quantify.cdf(scores.negatives, at)
+    positive, negative = quantify.cdf(positives, at), quantify.cdf(negatives, at)
 
     marks.line(ax, x, mix(share, positive, negative), colour, 7, alpha=0.55, gid="mixture")
     marks.line(ax, x, negative, NEGATIVE, gid="negatives")
     marks.line(ax, x, positive, POSITIVE, gid="positives")
     marks.line(ax, x, quantify.cdf(batch, at), gid="batch")
-    if len(scores.positives) <= COUNTABLE:
-        steps = np.interp(scores.positives, at, x), quantify.cdf(scores.positives, scores.positives)
+    if len(positives) <= COUNTABLE:
+        steps = np.interp(positives, at, x), quantify.cdf(positives, positives)
         marks.dots(ax, *steps, POSITIVE, size=6, gid="steps")
-    for text, ink in [(f"{len(scores.positives)} known positives", POSITIVE), (name, colour), ("batch", INK)]:
+    for text, ink in [(f"{len(positives)} known positives", POSITIVE), (name, colour), ("batch", INK)]:
         corner(ax, "right bottom", text, ink, SMALL)
     corner(ax, "left top", "negatives", NEGATIVE, SMALL)
 
@@ -98,7 +99,7 @@ def mixture(task: TaskOrName = "acq") -> Panel:
     truth = panel.controls["prevalence"]
     dlink((reveal, "value"), (truth.layout, "visibility"), lambda shown: "visible" if shown else "hidden")
     dlink((reveal, "value"), (truth, "readout"))  # or a saved picture would list it among the settings
-    return panel.offer("guess", reveal=(False, True))
+    return panel.offer("guess")
 
 
 def _draw_estimates(ax: Axes, estimates: dict[str, float], truth: float) -> None:

@@ -1,5 +1,7 @@
 """The panels of lesson 04: Judging a quantifier."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -34,19 +36,19 @@ def _in_words(value: float, measure: str) -> str:
     return f"{value:.3f}" if measure == "cross-entropy" else f"{100 * value:.1f} points"
 
 
-def _methods_by_learner(grid: Results) -> dict[str, list[str]]:
+def _methods_by_learner(grid: Results) -> dict[str, Sequence[str]]:
     """The paper's three methods where a learner was run with them, and otherwise all that it was run with."""
-    ran: dict[str, list[str]] = {}
+    ran = defaultdict(list)
     for learner, method in map(str.split, grid.estimates):
-        ran.setdefault(learner, []).append(method)
-    return {learner: list(PAPER) if set(PAPER) <= set(its) else its for learner, its in ran.items()}
+        ran[learner].append(method)
+    return {learner: PAPER if set(PAPER) <= set(its) else its for learner, its in ran.items()}
 
 
 def forman_results(results: Results | None = None) -> Panel:
     """Any task, learner and measure of the grid, by default from the stored run."""
     grid = results or stored_results()
     methods = _methods_by_learner(grid)
-    repeats = grid.size.shape[1]
+
     positives = Scale("training positives P", grid.Ps[0] * 0.85, grid.Ps[-1] * 1.9, ticks=grid.Ps, log=True)
 
     @lru_cache(maxsize=12)
@@ -72,10 +74,10 @@ def forman_results(results: Results | None = None) -> Panel:
             name_ends(ax, x[-1], {method: max(found[:, -1].mean(), floor) for method, found in lines.items()})
 
         means = [f"{method} {_in_words(found.mean(), measure)}" for method, found in by_prevalence.items()]
-        bands = f" Bands span the {repeats} repeats." if repeats > 1 else ""
-        return f"Mean {measure} at P = {P}, N = {N}: {', '.join(means)}.{bands}"
 
-    panel = course_panel(
+        return f"Mean {measure} at P = {P}, N = {N}: {', '.join(means)}. Bands span any repeats."
+
+    return course_panel(
         "forman-results",
         draw,
         P=controls.steps("Training P", grid.Ps[len(grid.Ps) // 2], grid.Ps),
@@ -84,7 +86,6 @@ def forman_results(results: Results | None = None) -> Panel:
         learner=controls.choice("Learner", next(iter(methods)), list(methods)),
         measure=controls.choice("Measure", "absolute error", MEASURES),
     )
-    return panel.offer("P", N=grid.Ns, measure=("absolute error", "error"))
 
 
 def hand_labelling() -> Panel:
@@ -115,7 +116,7 @@ def hand_labelling() -> Panel:
             f"{100 * mm[0]:.1f} with 110 labels (10 positive), and by {100 * mm[-1]:.1f} with 1,200."
         )
 
-    panel = course_panel(
+    return course_panel(
         "hand-labelling",
         draw,
         widths=(1,),
@@ -123,4 +124,3 @@ def hand_labelling() -> Panel:
         prevalence=controls.share("Test prevalence", 0.4, 0.04, 0.95),
         batches=controls.steps("Batches to count", 1, (1, 2, 4, 7, 12, 20, 30)),
     )
-    return panel.offer("labels", prevalence=(0.4, 0.9), batches=(1, 4, 12))

@@ -17,7 +17,6 @@ from qlib.explore.common import TaskOrName, as_task, course_panel, leave_for_tex
 from qlib.explore.plots import calibration as plots
 from qlib.explore.plots.posteriors import dots_for, posteriors
 from qlib.explore.plots.word_evidence import story_so_far, weighted_words
-from qlib.metrics import reliability
 from qlib.panels.style import GREEN, INK, NEGATIVE, PALE, POSITIVE
 
 LENGTHS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 40, 60, 80, 100)
@@ -96,19 +95,20 @@ def read_a_story(task: TaskOrName = "earn") -> Panel:
         path = np.cumsum([model.prior, *(word.weight for word in words[story] if word.weight is not None)])
         length = len(path) - 1
         read = round(share * length)
+        total = path[read]
         room = 0.15 * np.ptp(path)  # for the probability above the line, and the dot at its end
         y = _round_range("log-odds", np.array([path.min() - room / 3, max(path.max(), SURE) + room]))
         frame(ax, "The running total", Scale.percent("share of the story read"), y)
         leave_for_text(page)
         places = np.linspace(0, 1, len(path))
         _draw_total(ax, places, path, read)
-        colour = POSITIVE if path[read] > 0 else NEGATIVE
+        colour = POSITIVE if total > 0 else NEGATIVE
         marks.dots(ax, share, np.interp(share, places, path), colour, size=12)
-        corner(ax, "left top", f"{task.name}: {_chance(path[read])}", colour, 17)
+        corner(ax, "left top", f"{task.name}: {_chance(total)}", colour, 17)
         truth = "positive" if task.labels[story] else "negative"
         sentence = (
-            f"After {read} of the {length} words that count, the log-odds are {path[read]:+.1f}, so the "
-            f"probability of {task.name} is {_chance(path[read])}. This story is really {truth}."
+            f"After {read} of the {length} words that count, the log-odds are {total:+.1f}, so the "
+            f"probability of {task.name} is {_chance(total)}. This story is really {truth}."
         )
         return Reading(sentence, story_so_far(words[story], read), beside=True)
 
@@ -222,7 +222,7 @@ def repeated_words() -> Panel:
         labels = odds.test_labels
         stated = naive_bayes.posterior(scores)
         posteriors(pile, dots_for(labels), stated, labels)
-        plots.reliability_diagram(diagram, "Do they come true?", reliability(stated, labels), "raw")
+        plots.reliability_diagram(diagram, "Do they come true?", stated, labels, "raw")
         said = f"Here {_how_sure(scores, labels)}"
         if np.sum((scores > 0) != labels) < 100:  # too few mistakes to fit a slope to
             return said
@@ -230,5 +230,4 @@ def repeated_words() -> Panel:
 
     words = controls.slider("Independent words", 5, 1, 40)
     repeats = controls.slider("Times each is said", 1, 1, 10)
-    panel = course_panel("repeated-words", draw, words=words, repeats=repeats)
-    return panel.offer("repeats", words=(5, 15, 40))
+    return course_panel("repeated-words", draw, words=words, repeats=repeats).offer("repeats")

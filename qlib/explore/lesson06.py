@@ -20,7 +20,7 @@ from qlib.explore.lesson05 import LENGTHS, Words, n_words
 from qlib.explore.plots import calibration as plots
 from qlib.explore.plots import posteriors
 from qlib.explore.plots.methods import look
-from qlib.metrics import log_loss, mse, reliability
+from qlib.metrics import log_loss, mse
 from qlib.naive_bayes import posterior
 from qlib.panels.style import GREEN, INK, RED
 
@@ -45,18 +45,18 @@ def sigmoid_by_hand(task: TaskOrName = "earn") -> Panel:
         yours = Sigmoid(A, B)
         x = plots.observed_posterior(curves, "The training documents", odds.train, odds.train_labels)
         marks.line(curves, x, yours(x), GREEN, 3, gid="yours")
-        label(curves, 0, 0.9, "your sigmoid", GREEN, "left top", relative=True)
+        corner(curves, "left top", "your sigmoid", GREEN)
         p = yours(odds.train)
-        plots.reliability_diagram(diagram, "Your probabilities", reliability(p, odds.train_labels), "sigmoid")
+        plots.reliability_diagram(diagram, "Your probabilities", p, odds.train_labels, "sigmoid")
         said = f"On the training documents, your log loss is {log_loss(p, odds.train_labels):.3f}."
         if not reveal:
             return f"{said} Make it as small as you can, then reveal."
         fit, loss = best_fit(as_task(task))
         marks.line(curves, x, fit(x), linestyle="--", gid="fit")
-        label(curves, 0, 0.9, "the fit", INK, "left top", relative=True)
+        corner(curves, "left top", "the fit")
         return f"{said} The fit, A = {fit.A:.3f} and B = {fit.B:.2f}, reaches {loss:.3f}."
 
-    panel = course_panel(
+    return course_panel(
         "sigmoid-by-hand",
         draw,
         A=controls.steps("A (slope)", -1, SLOPES),
@@ -64,7 +64,6 @@ def sigmoid_by_hand(task: TaskOrName = "earn") -> Panel:
         task=task_choice(task),
         reveal=controls.switch("Reveal the fit"),
     )
-    return panel.offer("A", B=(0, 1, 2), reveal=(False, True))
 
 
 def length_control(task: TaskOrName, label: str, sizes: Sequence[int]) -> Any:
@@ -85,8 +84,8 @@ def reliability_before_and_after(left: Axes, right: Axes, odds: LogOdds, title: 
     """The test documents' reliability diagram without the sigmoid, and with it."""
     fit = platt_scaling(odds.train, odds.train_labels)
     raw, repaired, y = posterior(odds.test), fit(odds.test), odds.test_labels
-    plots.reliability_diagram(left, title, reliability(raw, y), "raw")
-    plots.reliability_diagram(right, "After the sigmoid", reliability(repaired, y), "sigmoid")
+    plots.reliability_diagram(left, title, raw, y, "raw")
+    plots.reliability_diagram(right, "After the sigmoid", repaired, y, "sigmoid")
     before, after = (SCORES[score](p, y) for p in (raw, repaired))
     return (
         f"A = {fit.A:.2f} and B = {fit.B:.2f} take the {score} from {before:.4f} to {after:.4f}. "
@@ -107,7 +106,7 @@ def calibration(task: TaskOrName = "earn") -> Panel:
         return f"{read}, {reliability_before_and_after(left, right, odds, 'Naive Bayes', 'log loss')}"
 
     words = length_control(task, "Words read", LENGTHS)
-    return course_panel("calibration", draw, words=words, task=task_choice(task)).offer("words")
+    return course_panel("calibration", draw, words=words, task=task_choice(task))
 
 
 def _how_sure_and_how_right(probabilities: Array, labels: Array) -> tuple[float, float]:
@@ -175,34 +174,29 @@ def before_and_after(task: TaskOrName = "earn") -> Panel:
             f"The sigmoid is {sentences[1]}."
         )
 
-    return course_panel("before-and-after", draw, widths=(3, 2), words=slider).offer("words")
+    return course_panel("before-and-after", draw, widths=(3, 2), words=slider)
 
 
 def topics() -> Panel:
     """What the sigmoid does to MSE and F1 on each of the 90 topics (section 5.2)."""
     raw, new, constant = topic_table(["raw", "sigmoid", "constant"]).values()
     names = reuters_topics()
-    ratios = new.mse / raw.mse
-    gains = new.f1 - raw.f1
+    positives = raw.training_positives
     x = Scale("training positives", 0.7, 5000, "{x:,.0f}", (1, 10, 100, 1000), log=True)
-    round_ratios = (0.001, 0.01, 0.1, 0.25, 0.5, 1, 2, 10)
-    ticks = [tick for tick in round_ratios if ratios.min() / 3 < tick < 2 * ratios.max()]
-    ratio_scale = Scale("MSE after ÷ before", ratios.min() / 3, 2 * ratios.max(), "{x:g}×", ticks, log=True)
-    gain_scale = Scale("F1 after − before", gains.min() - 0.15, gains.max() + 0.1)
+    ratio_scale = Scale("MSE after ÷ before", 0.03, 4.7, "{x:g}×", (0.1, 0.25, 0.5, 1, 2), log=True)
+    gain_scale = Scale("F1 after − before", -0.95, 0.52)
 
     def scatter(ax: Axes, title: str, y: Scale, values: Array, no_change: float, chosen: int) -> None:
         frame(ax, title, x, y)
         marks.rule(ax, y=no_change)
-        marks.dots(ax, raw.training_positives, values, *look("sigmoid"), size=6, alpha=0.7, gid="topics")
-        marks.dots(
-            ax, raw.training_positives[chosen], values[chosen], size=15, mfc="none", mew=2, gid="chosen"
-        )
+        marks.dots(ax, positives, values, *look("sigmoid"), size=6, alpha=0.7, gid="topics")
+        marks.dots(ax, positives[chosen], values[chosen], size=15, mfc="none", mew=2, gid="chosen")
         corner(ax, "right bottom", f"○ {names[chosen]}")
 
     def draw(left: Axes, right: Axes, topic: str) -> str:
         i = names.index(topic)
-        scatter(left, "MSE: below the line is better", ratio_scale, ratios, 1, i)
-        scatter(right, "F1: above the line is better", gain_scale, gains, 0, i)
+        scatter(left, "MSE: below the line is better", ratio_scale, new.mse / raw.mse, 1, i)
+        scatter(right, "F1: above the line is better", gain_scale, new.f1 - raw.f1, 0, i)
         return (
             f"MSE falls on {np.sum(new.mse < raw.mse)} of 90 topics, but a constant beats raw naive "
             f"Bayes on {np.sum(constant.mse < raw.mse)}. Macro F1 goes from {raw.f1.mean():.2f} to "

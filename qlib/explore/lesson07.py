@@ -10,26 +10,26 @@ from qlib.calibrate.curves import Calibrator
 from qlib.data.corpora import Task
 from qlib.experiments import bennett
 from qlib.experiments.busy import slow
-from qlib.experiments.sampling import ByClass, ByMethod
+from qlib.experiments.sampling import ByClass
 from qlib.explore import Panel, Scale, controls, corner, frame, label, marks
 from qlib.explore.common import TaskOrName, as_task, course_panel, task_choice
 from qlib.explore.lesson05 import Words
 from qlib.explore.lesson06 import length_control
 from qlib.explore.plots import calibration as plots
 from qlib.explore.plots.methods import look
-from qlib.metrics import f1, log_loss, mse, reliability
+from qlib.metrics import f1, log_loss, mse
 from qlib.naive_bayes import posterior
 from qlib.panels.style import GREY, INK, POSITIVE, RED, SMALL
 
 CURES = ("sigmoid", "root-length", "isotonic")
-LENGTH_GROUPS = ("up to 50", "51 to 100", "over 100")
+LENGTH_GROUPS = {0: "up to 50", 1: "51 to 100", 2: "over 100"}
 THRESHOLDS = np.geomspace(0.01, 0.9, 120)
 
 
 def _stated_and_real(ax: Axes, rare: bennett.RareTopics, doubtful: Array, method: str) -> None:
-    x = Scale("words in the story", -0.6, 2.6, ticks=dict(enumerate(LENGTH_GROUPS)))
+    x = Scale("words in the story", -0.6, 2.6, ticks=LENGTH_GROUPS)
     frame(ax, "Stories given 10% to 50%", x, Scale.percent(""))
-    places = np.arange(len(LENGTH_GROUPS))
+    places = list(LENGTH_GROUPS)
     groups = [doubtful & (np.digitize(rare.lengths, [51, 101]) == place) for place in places]
     stated = [rare.stated[group].mean() for group in groups]
     real = [rare.labels[group].mean() for group in groups]
@@ -37,9 +37,9 @@ def _stated_and_real(ax: Axes, rare: bennett.RareTopics, doubtful: Array, method
     marks.segments(ax, places, [stated, real], GREY, 3)
     marks.dots(ax, places, stated, colour, "s", 12, gid="stated")
     marks.dots(ax, places, real, POSITIVE, "o", 12, gid="real")
-    for place in places:
-        label(ax, place - 0.04, stated[place], f"{stated[place]:.0%}", colour, "right center")
-        label(ax, place + 0.04, real[place], f"{real[place]:.0%}", POSITIVE, "left center")
+    for place, said, found in zip(places, stated, real, strict=True):
+        label(ax, place - 0.04, said, f"{said:.0%}", colour, "right center")
+        label(ax, place + 0.04, found, f"{found:.0%}", POSITIVE, "left center")
     corner(ax, "left top", "circles: share really positive", POSITIVE)
     corner(ax, "left bottom", "squares: mean stated probability", colour)
 
@@ -52,7 +52,8 @@ def rare_topics() -> Panel:
         plots.reliability_diagram(
             left,
             f"{len(rare.names)} rare topics together",
-            reliability(rare.stated.ravel(), rare.labels.ravel()),
+            rare.stated.ravel(),
+            rare.labels.ravel(),
             method,
         )
         doubtful = (rare.stated >= 0.1) & (rare.stated < 0.5)
@@ -67,19 +68,19 @@ def rare_topics() -> Panel:
 
     method = controls.choice("Calibrator", "sigmoid", CURES)
     panel = course_panel("rare-topics", draw, method=method, shuffled=controls.switch("Shuffle the dates"))
-    return panel.offer(None, method=CURES, shuffled=(False, True))
+    return panel.offer(None)
 
 
 @slow(keep=16)
-def _every_calibrator(task: Task, words: int | None) -> tuple[dict[str, Calibrator], ByMethod]:
-    """The fitted curves, and every treatment's probabilities for the test documents."""
-    odds = bennett.log_odds(task, words)
+def _every_calibrator(task: Task, words: Words) -> tuple:
+    """The log-odds, the fitted curves, and every treatment's probabilities for the test documents."""
+    odds = bennett.log_odds(task, None if words == "all" else words)
     curves: dict[str, Calibrator] = {"raw": posterior}
     with quietly():  # this panel is for watching calibrators fail
         curves |= {name: fit(odds.train, odds.train_labels) for name, fit in METHODS.items()}
         tested = {name: curve(odds.test) for name, curve in curves.items()}
         tested["root-length"] = bennett.probabilities(odds, "root-length")
-    return curves, tested
+    return odds, curves, tested
 
 
 def _chosen_curve(ax: Axes, odds: bennett.LogOdds, curves: dict[str, Calibrator], chosen: str) -> None:
@@ -90,26 +91,23 @@ def _chosen_curve(ax: Axes, odds: bennett.LogOdds, curves: dict[str, Calibrator]
         marks.line(ax, x, curves[name](x), colour, width, linestyle=dashes, gid=name)
         corner(ax, "left top", f"▶ {name}" if name == chosen else name, colour, SMALL)
     if chosen not in curves:
-        label(ax, 1, 0.15, f"▶ {chosen}: no one curve", look(chosen)[0], "right bottom", SMALL, relative=True)
+        corner(ax, "right bottom", f"▶ {chosen}: no one curve", look(chosen)[0], SMALL)
 
 
 def calibrators(task: TaskOrName = "earn") -> Panel:
     """Any calibrator's curve on one topic, and its reliability on the test documents."""
 
     def draw(left: Axes, right: Axes, method: str, task: TaskOrName, words: Words) -> str:
-        kept = None if isinstance(words, str) else words
-        odds = bennett.log_odds(as_task(task), kept)
-        curves, tested = _every_calibrator(as_task(task), kept)
+        odds, curves, tested = _every_calibrator(as_task(task), words)
         _chosen_curve(left, odds, curves, method)
-        p = tested[method]
-        y = odds.test_labels
-        plots.reliability_diagram(right, "On the test documents", reliability(p, y), method)
-        best = min(tested, key=lambda name: mse(tested[name], y))
+        p, raw, y = tested[method], tested["raw"], odds.test_labels
+        plots.reliability_diagram(right, "On the test documents", p, y, method)
+        lowest, best = min((mse(stated, y), name) for name, stated in tested.items())
         return (
             f"Training positives: {odds.train_labels.sum():,}. Here {method} has MSE {mse(p, y):.4f}, "
             f"log loss {log_loss(p, y):.4f} and F1 {f1(p > 0.5, y):.3f}. "
-            f"Raw naive Bayes has MSE {mse(tested['raw'], y):.4f} and F1 {f1(tested['raw'] > 0.5, y):.3f}. "
-            f"The lowest MSE is {mse(tested[best], y):.4f}, by {best}."
+            f"Raw naive Bayes has MSE {mse(raw, y):.4f} and F1 {f1(raw > 0.5, y):.3f}. "
+            f"The lowest MSE is {lowest:.4f}, by {best}."
         )
 
     method = controls.choice("Calibrator", "sigmoid", bennett.TREATMENTS)
@@ -119,8 +117,8 @@ def calibrators(task: TaskOrName = "earn") -> Panel:
 
 
 @slow(keep=8)
-def _sorted_by_class(method: str, shuffled: bool, words: int | None) -> ByClass:
-    rare = bennett.rare_topics(method, 0 if shuffled else None, words)
+def _sorted_by_class(method: str, shuffled: bool, words: Words) -> ByClass:
+    rare = bennett.rare_topics(method, 0 if shuffled else None, None if words == "all" else words)
     return np.sort(rare.stated[rare.labels]), np.sort(rare.stated[~rare.labels])
 
 
@@ -136,11 +134,10 @@ def costs() -> Panel:
     """What the mistakes on the rare topics cost at each threshold, and where the costs say to put it."""
 
     def draw(ax: Axes, miss: int, method: str, words: Words, shuffled: bool) -> str:
-        kept = None if isinstance(words, str) else words
         from_costs = 1 / (1 + miss)
-        stated = _sorted_by_class(method, shuffled, kept)
+        stated = _sorted_by_class(method, shuffled, words)
         at_rule, at_half, flagging_nothing = _cost(stated, [from_costs, 0.5, 1], miss)
-        raw = _cost(_sorted_by_class("raw", shuffled, kept), 0.5, miss)
+        raw = _cost(_sorted_by_class("raw", shuffled, words), 0.5, miss)
         top = max(1.3, 1.2 * raw / flagging_nothing)
         x = Scale("threshold (log scale)", 0.01, 1, "{x:.0%}", (0.01, 0.02, 0.05, 0.1, 0.2, 0.5), log=True)
         y = Scale("cost ÷ cost with no flags", 0, top, "{x:.0%}", (0, 0.5, 1))
@@ -158,14 +155,14 @@ def costs() -> Panel:
         for cost, name, ink in [(at_half, method, colour), (raw, "raw", RED)]:
             label(ax, 0.53, cost / flagging_nothing, name, ink, "left top")
         best = curve.argmin()
-        marks.dots(ax, thresholds[best], curve[best], INK, "v", 9, gid="lowest")
+        marks.dots(ax, thresholds[best], curve[best], INK, "v", gid="lowest")
         label(ax, thresholds[best], curve[best] - 0.02, "lowest", INK, "center top")
         return (
             f"Flagging above {from_costs:.0%}, the mistakes of {method} cost {at_rule:,}, and above 50% "
             f"{at_half:,}. Raw naive Bayes at 50% costs {raw:,}, and flagging nothing {flagging_nothing:,}."
         )
 
-    panel = course_panel(
+    return course_panel(
         "costs",
         draw,
         widths=(1,),
@@ -174,4 +171,3 @@ def costs() -> Panel:
         words=controls.choice("Vocabulary", "all", [("all words", "all"), ("the 10 best words", 10)]),
         shuffled=controls.switch("Shuffle the dates"),
     )
-    return panel.offer("miss", method=CURES, words=("all", 10))

@@ -12,12 +12,12 @@ from qlib.explore import Panel, Reading, Scale, controls, frame, label, marks
 from qlib.explore.common import TaskOrName, as_task, course_panel, excerpt, nearest, task_choice
 from qlib.explore.lesson06 import best_fit
 from qlib.explore.plots.calibration import reliability_diagram
-from qlib.explore.plots.counting import against_truth, estimate_line
+from qlib.explore.plots.counting import against_truth, estimate_line, truth_line
 from qlib.explore.plots.methods import key, look
 from qlib.explore.plots.posteriors import posteriors
-from qlib.metrics import log_loss, reliability
+from qlib.metrics import log_loss
 from qlib.naive_bayes import posterior
-from qlib.panels.style import GREY, INK
+from qlib.panels.style import GREY
 from qlib.quantify import METHODS, expectation_maximization, shift_prior
 
 TASKS = ("subjectivity", "acq", "earn")
@@ -58,7 +58,7 @@ def prior_shift(task: TaskOrName = "subjectivity") -> Panel:
         if feed_back:
             p = shift_prior(p, old, estimates["EM"][now])
             title, name = "Corrected to EM's estimate", "EM"
-        reliability_diagram(diagram, title, reliability(p, batch.labels, bins=5), name)
+        reliability_diagram(diagram, title, p, batch.labels, name, bins=5)
         answers = ", ".join(f"{method} says {found[now]:.0%}" for method, found in estimates.items())
         doubtful = abs(p - 0.5) < 0.1
         return (
@@ -80,24 +80,15 @@ def prior_shift(task: TaskOrName = "subjectivity") -> Panel:
 
 
 def _draw_guesses(ax: Axes, guesses: Array, truth: float, colour: str) -> None:
-    places = np.log1p(range(MOST_STEPS + 2))  # the first steps are the long ones, so they get the room
-    steps = Scale(
-        "step", -0.1, places[-1] + 0.1, ticks={places[step]: str(step) for step in (0, 1, 2, 3, 5, 10, 20)}
-    )
-    frame(ax, "The guesses so far", steps, Scale.percent("guess"))
-    marks.rule(ax, y=truth, colour=INK)
-    label(ax, steps.low, truth, "truth", INK, "left bottom")
-    now = len(guesses) - 2
-    marks.line(ax, places[now : now + 2], guesses[now:], GREY, linestyle=":")
-    marks.line(ax, places[: now + 1], guesses[:-1], colour, 2.5, marker="o", gid="guesses")
-    label(
-        ax,
-        places[now],
-        guesses[now],
-        f"{guesses[now]:.1%}",
-        colour,
-        "left top" if truth > 0.5 else "left bottom",
-    )
+    """The last guess is the one that comes next."""
+    steps = np.log1p(range(MOST_STEPS + 2))  # the first steps are the long ones, so they get the room
+    ticks = {steps[step]: str(step) for step in (0, 1, 2, 3, 5, 10, 20)}
+    frame(ax, "The guesses so far", Scale("step", -0.1, steps[-1] + 0.1, ticks=ticks), Scale.percent("guess"))
+    truth_line(ax, truth)
+    places, now = steps[: len(guesses)], guesses[-2]
+    marks.line(ax, places, guesses, GREY, linestyle=":")
+    marks.line(ax, places[:-1], guesses[:-1], colour, 2.5, marker="o", gid="guesses")
+    label(ax, places[-2], now, f"{now:.1%}", colour, "left top" if truth > 0.5 else "left bottom")
 
 
 def _three_documents(texts: Array, labels: Array, stated: Array, corrected: Array) -> str:
@@ -124,20 +115,21 @@ def em_steps(task: TaskOrName = "subjectivity") -> Panel:
         with quietly():  # stopping early is the point
             guesses = expectation_maximization(stated, old, max_steps=step + 1).path
         guesses = np.pad(guesses, (0, step + 2 - len(guesses)), "edge")  # once settled, it stays
-        corrected = shift_prior(stated, old, guesses[-2])
+        guess, next_guess = guesses[-2:]
+        corrected = shift_prior(stated, old, guess)
 
         posteriors(pile, "Corrected to the guess", corrected, batch.labels)
         _draw_guesses(path, guesses, batch.prevalence, look("raw" if raw else "EM")[0])
         sentence = (
-            f"At step {step} the guess is {guesses[-2]:.1%}. Corrected to that, the probabilities average "
-            f"{guesses[-1]:.1%}, which is the next guess. The truth is {batch.prevalence:.0%}."
+            f"At step {step} the guess is {guess:.1%}. Corrected to that, the probabilities average "
+            f"{next_guess:.1%}, which is the next guess. The truth is {batch.prevalence:.0%}."
         )
         if task.texts is None:
             return Reading(sentence)
         texts = task.texts[~task.train][odds.batch_rows(prevalence)]
         return Reading(sentence, _three_documents(texts, batch.labels, stated, corrected))
 
-    panel = course_panel(
+    return course_panel(
         "em-steps",
         draw,
         step=controls.slider("Step", 0, 0, MOST_STEPS),
@@ -145,4 +137,3 @@ def em_steps(task: TaskOrName = "subjectivity") -> Panel:
         task=task_choice(task, TASKS),
         raw=controls.switch("Raw naive Bayes"),
     )
-    return panel.offer("step", prevalence=(0.1, 0.9), raw=(False, True))

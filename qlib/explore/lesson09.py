@@ -2,6 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.random import default_rng
 
 from qlib import quantify
 from qlib._checks.arrays import Array, quietly
@@ -12,9 +13,10 @@ from qlib.experiments.shift import LOOK_ALIKES, changed_batch, with_look_alikes
 from qlib.experiments.simulation import redraw_counts
 from qlib.explore import Panel, Reading, Scale, controls, corner, frame, label, marks
 from qlib.explore.common import TaskOrName, as_task, course_panel, excerpt, nearest, task_choice
-from qlib.explore.plots.counting import pp_plot, truth_line
+from qlib.explore.plots.counting import estimate_line, pp_plot, truth_line
 from qlib.explore.plots.methods import look
 from qlib.panels.style import GREEN, GREY, INK, POSITIVE, RED
+from qlib.quantifier.wording import in_percent
 from qlib.quantify import check_fit, flagged_share
 
 TRUTH = 0.4
@@ -35,7 +37,7 @@ def with_interval(batch: Array, positives: Array, negatives: Array, level: float
     """Adjusted Count, and the two ends of its plain bootstrap interval."""
     samples = batch, positives, negatives
     shares, sizes = [flagged_share(one) for one in samples], [len(one) for one in samples]
-    draws = redraw_counts(shares, sizes, np.random.default_rng(0), times=1000)["AC"]
+    draws = redraw_counts(shares, sizes, default_rng(0), times=1000)["AC"]
     with quietly():  # a doubt about one batch would be shown beside all the others
         estimate = quantify.adjusted_count(*samples).prevalence
     return np.append(estimate, np.quantile(draws, [(1 - level) / 2, (1 + level) / 2]))
@@ -43,7 +45,7 @@ def with_interval(batch: Array, positives: Array, negatives: Array, level: float
 
 def one_study(P: int, seed: list[int]) -> tuple[Array, Array, Array]:
     """A batch of 200, P labelled positives and 200 labelled negatives, all drawn from the population."""
-    scores, rng = _trained(load_task("subjectivity")), np.random.default_rng(seed)
+    scores, rng = _trained(load_task("subjectivity")), default_rng(seed)
     in_batch = rng.binomial(200, TRUTH)
     negatives = rng.choice(scores.test_negatives, 400 - in_batch)
     positives = rng.choice(scores.test_positives, in_batch + P)
@@ -71,10 +73,9 @@ def many_intervals() -> Panel:
 
     level = controls.steps("Confidence level", 0.95, (0.5, 0.8, 0.9, 0.95, 0.99), "{:.0%}".format)
     P = controls.steps("Opinions labelled", 20, (10, 20, 50, 200))
-    panel = course_panel(
+    return course_panel(
         "many-intervals", draw, widths=(1,), level=level, P=P, sample=controls.Counter("New sample")
     )
-    return panel.offer("level", P=(10, 20, 50, 200))
 
 
 @slow(keep=1)
@@ -82,7 +83,7 @@ def _resampled(task: Task) -> tuple[Array, Array]:
     """The lesson's own loop: each resample's estimate, and how often it drew each training positive."""
     scores = _trained(task)
     samples = scores.batch(TRUTH, 200).scores, scores.positives[:20], scores.negatives
-    rng = np.random.default_rng(0)
+    rng = default_rng(0)
     estimates, times_drawn = [], []
     for _ in range(MOST_RESAMPLES):
         picks = [rng.choice(len(sample), len(sample)) for sample in samples]
@@ -100,18 +101,17 @@ def _draw_cards(ax: Axes, times_drawn: Array) -> None:
     heights = np.concatenate([np.arange(1, times + 1) for times in times_drawn])
     marks.dots(ax, np.repeat(places, times_drawn), heights, POSITIVE, "s", 11, gid="drawn")
     left_out = places[times_drawn == 0]
-    marks.dots(ax, left_out, np.zeros(len(left_out)), GREY, "x", 9, markeredgewidth=2)
+    marks.dots(ax, left_out, np.zeros(len(left_out)), GREY, "x", markeredgewidth=2)
     corner(ax, "left top", "× left out", GREY)
 
 
 def _draw_pile(ax: Axes, estimates: Array, middle: Array) -> None:
-    across = Scale("estimate", 0, 1, "{x:.0%}")
-    frame(ax, "The estimates so far", across, Scale("resamples", 0, 48))
+    frame(ax, "The estimates so far", Scale.percent("estimate"), Scale("resamples", 0, 48))
     counts, edges = np.histogram(estimates, 40, (0, 1))
     marks.bars(ax, edges, counts, COLOUR, 0.6, gid="estimates")
     marks.dots(ax, estimates[-1], 2, INK, "v", 10, gid="latest")
     label(ax, estimates[-1], 3, "this one", INK, "center bottom")
-    marks.line(ax, middle, [42, 42], COLOUR, 4, marker="|", markersize=12, gid="middle")
+    marks.line(ax, middle, [42], COLOUR, 4, marker="|", markersize=12, gid="middle")
     label(ax, middle.mean(), 43, "the middle 95%", COLOUR, "center bottom")
 
 
@@ -156,15 +156,13 @@ def error_bars(task: TaskOrName = "subjectivity") -> Panel:
     sizes = _batch_sizes(as_task(task))
     most_P = min(set_aside(as_task(task)))
     Ps = [P for P in (10, 20, 50, 100) if most_P > P] + [most_P]
-    ticks = sizes[::2] if len(sizes) > 4 else sizes
-    across = Scale("documents in the batch", 0.7 * sizes[0], 2.5 * sizes[-1], "{x:,.0f}", ticks, log=True)
+    across = Scale("documents in the batch", 0.7 * sizes[0], 2.5 * sizes[-1], "{x:,.0f}", sizes[::2], True)
 
     def draw(left: Axes, right: Axes, size: int, P: int, task: TaskOrName, sample: int) -> str:
         scores, shown = _trained(as_task(task), sample), sizes[: sizes.index(size) + 1]
         labelled = scores.positives[:P], scores.negatives
-        estimate, low, high = np.transpose(
-            [with_interval(scores.batch(TRUTH, n).scores, *labelled) for n in shown]
-        )
+        found = [with_interval(scores.batch(TRUTH, n).scores, *labelled) for n in shown]
+        estimate, low, high = np.transpose(found)
         frame(left, "Estimate and 95% interval", across, Scale.percent("prevalence"))
         truth_line(left, TRUTH)
         marks.segments(left, shown, [low, high], COLOUR, 4)
@@ -174,11 +172,11 @@ def error_bars(task: TaskOrName = "subjectivity") -> Panel:
         marks.line(right, shown, widths, COLOUR, 2.5, marker="o", gid="widths")
         label(right, size, widths[-1], f"{widths[-1]:.0f}", COLOUR, "left bottom")
         return (
-            f"From {P} labelled positives and a batch of {size:,}: {estimate[-1]:.0%}, "
-            f"with an interval from {low[-1]:.0%} to {high[-1]:.0%}. The truth is {TRUTH:.0%}."
+            f"From {P} labelled positives and a batch of {size:,}: {in_percent(found[-1])}. "
+            f"The truth is {TRUTH:.0%}."
         )
 
-    panel = course_panel(
+    return course_panel(
         "error-bars",
         draw,
         size=controls.steps("Batch size", sizes[(len(sizes) - 1) // 2], sizes),
@@ -186,7 +184,6 @@ def error_bars(task: TaskOrName = "subjectivity") -> Panel:
         task=task_choice(task, TASKS),
         sample=controls.Counter("New sample"),
     )
-    return panel.offer("size", P=Ps)
 
 
 @slow(keep=64)
@@ -203,9 +200,8 @@ def _draw_drifting_interval(ax: Axes, rows: Array, now: int, truth: float) -> No
     estimate, low, high = rows.T
     frame(ax, "Estimate and interval", Scale.percent("look-alikes"), Scale.percent("prevalence"))
     marks.band(ax, shares, low, high, COLOUR)
-    marks.line(ax, shares, estimate, COLOUR, gid="estimates")
-    marks.line(ax, [shares[now]] * 2, [low[now], high[now]], COLOUR, 4, gid="interval")
-    marks.dots(ax, shares[now], estimate[now], COLOUR)
+    estimate_line(ax, "AC", shares, estimate, (shares[now], estimate[now]))
+    marks.line(ax, [shares[now]] * 2, rows[now, 1:], COLOUR, 4, gid="interval")
     truth_line(ax, truth, "right top")
 
 
@@ -220,38 +216,32 @@ def _headline_of_each_kind(topic: str) -> str:
 def changed_negatives() -> Panel:
     """Swap the negatives for look-alikes: the interval leaves the truth, and the fit may fail its test."""
 
-    def draw(drift: Axes, pp: Axes, test: Axes, topic: str, changed: float, prevalence: float) -> Reading:
+    def draw(drift: Axes, pp: Axes, topic: str, changed: float, prevalence: float) -> Reading:
         now = nearest(LOOK_ALIKE_SHARES, changed)
         scores, batch = changed_batch(topic, prevalence, LOOK_ALIKE_SHARES[now])
         rows = _intervals_by_change(topic, prevalence)
         fit = check_fit(batch.scores, scores.positives, scores.negatives)
 
         _draw_drifting_interval(drift, rows, now, batch.prevalence)
-        pp_plot(pp, fit.mixture.mixture_cdf, fit.mixture.batch_cdf)
-        frame(
-            test, "The test", Scale("", -1, 1, ticks=()), Scale("leftover PP-Area", 0, 0.16, ticks=(0, 0.1))
-        )
-        marks.bars(test, [-0.8, -0.2], [fit.leftover], RED if fit.rings else GREEN, gid="leftover")
-        marks.rule(test, y=fit.limit, colour=INK, gid="limit")
-        label(test, 1, fit.limit, "chance", INK, "right bottom")
-
-        estimate, low, high = rows[now]
+        colour = RED if fit.rings else GREEN
+        pp_plot(pp, fit.mixture.mixture_cdf, fit.mixture.batch_cdf, colour)
+        corner(pp, "right bottom", f"chance: {fit.limit:.3f}")
+        corner(pp, "right bottom", f"area: {fit.leftover:.3f}", colour)
         verdict = (
             "more than chance explains: the test fails" if fit.rings else "within chance: the test passes"
         )
         sentence = (
-            f"The truth is {batch.prevalence:.0%}, and the estimate is {estimate:.0%} ({low:.0%} to "
-            f"{high:.0%}). The best mixture leaves an area of {fit.leftover:.3f}, {verdict}."
+            f"The truth is {batch.prevalence:.0%}, and the estimate is {in_percent(rows[now])}. "
+            f"The best mixture leaves an area of {fit.leftover:.3f}, {verdict}."
         )
         return Reading(sentence, _headline_of_each_kind(topic))
 
     panel = course_panel(
         "changed-negatives",
         draw,
-        widths=(1.1, 1.06, 0.54),
+        widths=(3, 2),
         changed=controls.share("Look-alikes", 0, step=0.05),
         prevalence=controls.share("Test prevalence", 0.2, step=0.05),
         topic=controls.choice("Task", "grain", list(LOOK_ALIKES)),
     )
-    panel.offer("changed", topic=LOOK_ALIKES, prevalence=(0.2, 0.6))
     return panel.drag_on(0, "changed")

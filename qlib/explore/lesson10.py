@@ -1,12 +1,11 @@
 """The panels of lesson 10: Your own data."""
 
-from pathlib import Path
-
 import numpy as np
 from matplotlib.axes import Axes
 
 from qlib._checks.arrays import warn
 from qlib.data.corpora import load_task
+from qlib.data.writing import StrPath
 from qlib.experiments.stream import EARLY, WINDOWS, Track, labelled_rows, track_stream
 from qlib.explore import Panel, Scale, controls, frame, label, marks
 from qlib.explore.common import course_panel
@@ -28,20 +27,15 @@ TOPICS = {
 
 def _draw_track(ax: Axes, track: Track, top: float) -> None:
     """A few labels can put the band, or the estimate, anywhere. The sentence says when they leave."""
-    band_leaves = track.high.max() > top
-    band: dict = {"facecolor": (PURPLE, 0.2), "edgecolor": (PURPLE, 0.7)}
-    ax.fill_between(track.middle, track.low, track.high, gid="runs-off" if band_leaves else "band", **band)
+    marks.band(ax, track.middle, track.low.clip(max=top), track.high.clip(max=top), PURPLE)
     marks.line(ax, track.middle, track.truth, INK, 2.5, gid="truth")
-    for method, shares in [("CC", track.counted), ("NS", track.estimate)]:
-        line = curve(ax, track.middle, shares, method)
-        if shares.max() > top:
-            line.set_gid("runs-off")
-    starts = {"truth": track.truth[0], "CC": track.counted[0], "NS": track.estimate[0]}
-    name_ends(ax, track.middle[0], {name: min(share, top) for name, share in starts.items()}, "right center")
-    if np.all(track.high - track.low == 1):
-        warn("So few positives tell us almost nothing: the band runs from 0% to 100%.")
-    elif band_leaves:
-        warn(f"The band runs off the top, as far as {track.high.max():.0%}.")
+    counted, estimate = np.minimum([track.counted, track.estimate], top)
+    curve(ax, track.middle, counted, "CC")
+    curve(ax, track.middle, estimate, "NS")
+    starts = {"truth": track.truth[0], "CC": counted[0], "NS": estimate[0]}
+    name_ends(ax, track.middle[0], starts, "right center")
+    if track.high.max() > top:
+        warn(f"The band goes as far as {track.high.max():.0%}, and is cut off at the top.")
 
 
 def _how_it_did(track: Track) -> str:
@@ -74,7 +68,7 @@ def news_stream() -> Panel:
         _draw_track(ax, track, top)
         return f"{found}. {_how_it_did(track)}"
 
-    panel = course_panel(
+    return course_panel(
         "news-stream",
         draw,
         widths=(1,),
@@ -83,10 +77,9 @@ def news_stream() -> Panel:
         topic=controls.choice("Topic", "earn", list(TOPICS)),
         sample=controls.Counter("New sample"),
     )
-    return panel.offer("labels", window=(400, 1600), topic=("earn", "acq", "crude"))
 
 
-def your_file(labelled: str | Path = EXAMPLE, unlabelled: str | Path = EXAMPLE) -> Panel:
+def your_file(labelled: StrPath = EXAMPLE, unlabelled: StrPath = EXAMPLE) -> Panel:
     """Learn from one file, and estimate a label's share in another. `.save("name.csv")` keeps the result.
 
     Given one file in which only some rows have a label, it counts the whole file.

@@ -12,15 +12,15 @@ from qlib.experiments import products, shift
 from qlib.experiments.busy import slow
 from qlib.experiments.sampling import Batch, ByClass
 from qlib.explore import Panel, Reading, Scale, controls, corner, frame, label, marks
-from qlib.explore.common import course_panel, leave_for_text
-from qlib.explore.plots.counting import histogram
-from qlib.explore.plots.methods import curve, look
+from qlib.explore.common import course_panel, leave_for_text, nearest
+from qlib.explore.plots.calibration import share_in_slices
+from qlib.explore.plots.counting import estimate_line, histogram
+from qlib.explore.plots.methods import look
 from qlib.panels.style import INK, NEGATIVE, PALE, POSITIVE, RED, SMALL
 
 SCORE = Scale("classifier's score", -1.2, 1.2, ticks=(-1, 0, 1))
 EDGES = np.linspace(SCORE.low, SCORE.high, 13)
 BLENDS = np.linspace(0, 1, 21)
-FEWEST_IN_A_SLICE = 15  # with fewer sentences, a slice's share of opinions is mostly noise
 METHOD_NAMES = {
     "MS": "Median Sweep (MS)",
     "CC": "Raw count (CC)",
@@ -40,32 +40,27 @@ def _classes_then_and_now(
     for (sign, colour, at), name, *samples in zip(sides, names, batch, training, strict=True):
         now, then = (histogram(scores, EDGES) / len(scores) for scores in samples)
         marks.bars(ax, EDGES, sign * now, colour, 0.75, gid=name)
-        marks.line(ax, np.repeat(EDGES, 2)[1:-1], sign * np.repeat(then, 2), INK, 1.8)
+        ax.stairs(sign * then, EDGES, color=INK, linewidth=1.8)
         corner(ax, at, name, colour)
     corner(ax, "left bottom", "— training", size=SMALL)
 
 
 def _meaning_of_a_score(ax: Axes, batch: Batch, calibrator: Sigmoid) -> None:
-    shares = Scale("share that are opinions", -0.04, 1.04, "{x:.0%}", (0, 0.5, 1))
-    frame(ax, "What a score means", SCORE, shares)
+    frame(ax, "What a score means", SCORE, Scale.percent("share that are opinions", 1.04))
     scores = np.linspace(SCORE.low, SCORE.high, 61)
     marks.line(ax, scores, calibrator(scores), INK, 1.8, gid="training")
-    sentences = histogram(batch.scores, EDGES)
-    opinions = histogram(batch.scores[batch.labels], EDGES)
-    middles = (EDGES[1:] + EDGES[:-1]) / 2
-    shown = sentences >= FEWEST_IN_A_SLICE
-    marks.dots(ax, middles[shown], opinions[shown] / sentences[shown], POSITIVE, gid="batch")
-    label(ax, SCORE.high, 0, "— training", INK, "right bottom", SMALL)
-    label(ax, SCORE.high, 0, "● batch", POSITIVE, "right bottom", SMALL)
+    share_in_slices(ax, EDGES, *batch, POSITIVE, 9)
+    corner(ax, "right bottom", "— training", INK, SMALL)
+    corner(ax, "right bottom", "● batch", POSITIVE, SMALL)
 
 
 @slow(keep=32)
 def _along_the_blend(method: str, prevalence: float, sample: int) -> Array:
-    trained = shift.train_on_half_and_half(sample)
-    training = trained.positives, trained.negatives
+    positives, negatives, *_ = shift.train_on_half_and_half(sample)
     batches = [shift.blended(sample, prevalence, blend) for blend in BLENDS]
+    count = quantify.METHODS[method]
     with quietly():
-        return np.array([quantify.METHODS[method](one.scores, *training).prevalence for one in batches])
+        return np.array([count(one.scores, positives, negatives).prevalence for one in batches])
 
 
 def two_kinds_of_shift() -> Panel:
@@ -84,15 +79,13 @@ def two_kinds_of_shift() -> Panel:
         frame(race, "The count", kinds, Scale.points("error", -22, 22, (-20, -10, 0, 10, 20)))
         marks.rule(race, y=0, colour=INK)
         marks.rule(race, x=blend, colour=PALE, dashes="-")
-        now = round(blend * (len(BLENDS) - 1))
+        now = nearest(BLENDS, blend)
         said = {}
-        above = 1 if prevalence >= 0.5 else -1  # which side of PCC's line EM's lies on
-        for method, side, dashes in [("EM", above, "-"), ("PCC", -above, ":")]:
+        upper, lower = ("EM", "PCC") if prevalence >= 0.5 else ("PCC", "EM")
+        for method, at in [(upper, "left bottom"), (lower, "left top")]:
             errors = _along_the_blend(method, prevalence, sample) - batch.prevalence
             said[method] = batch.prevalence + errors[now]
-            curve(race, BLENDS, errors, method, every=len(BLENDS) - 1).set_linestyle(dashes)
-            marks.dots(race, blend, errors[now], *look(method), 12)
-            label(race, blend, errors[now] + side * 0.045, method, look(method)[0])
+            estimate_line(race, method, BLENDS, errors, (blend, errors[now]), at)
         return (
             f"{1 - blend:.0%} of the batch was chosen by label, and {blend:.0%} by score. "
             f"The truth is {batch.prevalence:.0%}. EM says {said['EM']:.0%}, and PCC says {said['PCC']:.0%}."
@@ -119,7 +112,7 @@ def complaints() -> Panel:
         rows = np.arange(len(names))
         complaining = Scale("share of complaints", -0.3, 1.12, "{x:.0%}", (0, 0.25, 0.5, 0.75, 1))
         frame(ax, METHOD_NAMES[method], complaining, Scale("", len(names) - 0.3, -0.7, ticks=()))
-        marks.segments(ax, [[0], [1]], [rows, rows], PALE, 0.8)
+        marks.segments(ax, [[0], [1]], rows, PALE, 0.8)
         for row, name in enumerate(names):
             label(ax, 0, row, name, INK, "right center", 11)
 
@@ -136,8 +129,8 @@ def complaints() -> Panel:
             )
         marks.dots(ax, estimate, rows, colour, "o", 8, gid="estimates")
         marks.dots(ax, truth, rows, INK, "|", 12, markeredgewidth=3.5, gid="truth")
-        label(ax, 1.12, len(names), "▎truth", INK, "right bottom")
-        label(ax, 1.12, len(names), "● estimate", colour, "right bottom")
+        corner(ax, "right bottom", "▎truth")
+        corner(ax, "right bottom", "● estimate", colour)
         return f"{sentence} {names[0]}: {estimate[0]:.0%}, for a true {truth[0]:.0%}."
 
     method = controls.choice("Method", "MS", [(name, method) for method, name in METHOD_NAMES.items()])

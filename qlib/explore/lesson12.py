@@ -12,11 +12,12 @@ from qlib.experiments import judging
 from qlib.explore import Panel, Scale, controls, corner, frame, label, marks
 from qlib.explore.common import course_panel
 from qlib.explore.plots.calibration import reliability_diagram
-from qlib.explore.plots.counting import against_truth
+from qlib.explore.plots.counting import against_truth, estimate_line
 from qlib.explore.plots.methods import curve, look
-from qlib.metrics import log_loss, reliability
-from qlib.panels.style import GREEN, INK, PALE, SMALL, WINE
-from qlib.quantify.estimate import Range
+from qlib.metrics import log_loss
+from qlib.panels.style import GREEN, INK, SMALL, WINE
+from qlib.quantifier.wording import in_percent, signed_points
+from qlib.quantify.estimate import Range, Ranges
 
 WORDINGS = {"review or plot": (GREEN, "s"), "yes or no": (WINE, "o")}
 NAMES = {"CC": "judge alone", "labels": "labels alone", "AC": "Adjusted Count", "PPI": "prediction-powered"}
@@ -25,16 +26,15 @@ LABELS = (50, 100, 200, 400, 800)
 TEMPERATURES = np.geomspace(0.25, 8, 41).round(2)
 
 
-def _interval_rows(ax: Axes, title: str, scale: Scale, found: dict[str, Range], truth: float) -> None:
+def _interval_rows(ax: Axes, title: str, scale: Scale, found: Ranges, truth: float) -> None:
     """A row for each method: its estimate and interval, and its name beside them."""
     frame(ax, title, scale, Scale("", len(found) - 0.2, -0.8, ticks=()))
     marks.rule(ax, truth, colour=INK, gid="truth")
     label(ax, truth, len(found) - 0.2, "truth", INK, "left bottom", SMALL)
     for row, (method, (estimate, low, high)) in enumerate(found.items()):
         colour, marker = look(method)
-        marks.rule(ax, y=row, colour=PALE, dashes="-")
-        marks.segments(ax, [[low], [high]], row, colour, 4, gid=f"{method} interval")
-        marks.dots(ax, [low, high], [row, row], colour, "|", 13, markeredgewidth=2)
+
+        marks.line(ax, [low, high], [row, row], colour, 4, marker="|", ms=13, mew=2, gid=f"{method} interval")
         marks.dots(ax, estimate, row, colour, marker, gid=f"{method} estimate")
         end, at = (low, "right bottom") if high < 0 else (high, "left bottom")  # clear of the line at zero
         label(ax, end, row, NAMES[method], colour, at)
@@ -67,11 +67,10 @@ def two_wordings() -> Panel:
                 marks.line(ax, PREVALENCES, line, colour, gid=wording)
                 marks.dots(ax, x, said[method], colour, marker, 10)
             corner(raw, "left top", f"“{wording}”", colour)
-            _, low, high = _counted("AC", wording, prevalence, labels, True, sample)
-            marks.segments(corrected, x, [[low], [high]], colour, 3.5)
+            found = _counted("AC", wording, prevalence, labels, True, sample)
+            marks.line(corrected, [x], found[1:], colour, 3.5)
             sentences.append(
-                f"“{wording.capitalize()}” reports {said['CC']:.0%}, "
-                f"corrected to {said['AC']:.0%} ({low:.0%} to {high:.0%})."
+                f"“{wording.capitalize()}” reports {said['CC']:.0%}, corrected to {in_percent(found)}."
             )
         return " ".join(sentences)
 
@@ -82,7 +81,7 @@ def two_wordings() -> Panel:
         labels=controls.steps("Labels", 400, LABELS),
         sample=controls.Counter("New sample"),
     )
-    return panel.drag_on(0, "prevalence").offer("prevalence", labels=(50, 400))
+    return panel.drag_on(0, "prevalence")
 
 
 def judge_and_labels() -> Panel:
@@ -109,7 +108,7 @@ def judge_and_labels() -> Panel:
         misses = ", ".join(missed) or "none"
         return f"Mean error, in points: {listed}. Intervals that miss the truth in this study: {misses}."
 
-    panel = course_panel(
+    return course_panel(
         "judge-and-labels",
         draw,
         labels=controls.steps("Labels bought", 100, LABELS),
@@ -117,11 +116,6 @@ def judge_and_labels() -> Panel:
         old=controls.switch("Last month's labels"),
         sample=controls.Counter("New sample"),
     )
-    return panel.offer("labels", wording=WORDINGS, old=(False, True))
-
-
-def _signed(difference: float) -> str:
-    return f"{round(100 * difference):+}".replace("-", "−")
 
 
 def _finding(low: float, high: float) -> str:
@@ -143,12 +137,12 @@ def two_systems() -> Panel:
         marks.rule(ax, 0, dashes="-")
         corner(ax, "left top", "◀ B is better")
         corner(ax, "right top", "A is better ▶")
-        sentences = [f"The true difference is {_signed(truth)} points."]
+        sentences = [f"The true difference is {signed_points(truth)} points."]
         for method, (change, low, high) in found.items():
-            sentences.append(f"{NAMES[method]}: {_signed(change)}, {_finding(low, high)}.")
+            sentences.append(f"{NAMES[method]}: {signed_points(change)}, {_finding(low, high)}.")
         return " ".join(sentence[0].upper() + sentence[1:] for sentence in sentences)
 
-    panel = course_panel(
+    return course_panel(
         "two-systems",
         draw,
         widths=(1,),
@@ -157,7 +151,6 @@ def two_systems() -> Panel:
         says_film=controls.switch("B always says “film”"),
         sample=controls.Counter("New sample"),
     )
-    return panel.offer("share_of_b", says_film=(False, True), labels=(100, 200, 400))
 
 
 def _tempered(wording: str, temperature: float, offset: float) -> Array:
@@ -176,25 +169,22 @@ def judge_confidence() -> Panel:
     def draw(diagram: Axes, search: Axes, temperature: float, offset: float, wording: str) -> str:
         labels = load_judge().labels
         stated = _tempered(wording, temperature, offset)
-        reliability_diagram(diagram, "The judge's confidence", reliability(stated, labels), "sigmoid")
+        reliability_diagram(diagram, "The judge's confidence", stated, labels, "sigmoid")
 
-        losses = _losses(wording, offset)
         now = log_loss(stated, labels)
         across = Scale("temperature", 0.22, 9, ticks=(0.25, 0.5, 1, 2, 4, 8), log=True)
         up = Scale("log loss", 0.2, 2.2, ticks=(0.2, 0.5, 1, 2), log=True)
         frame(search, "Lower is better", across, up)
-        marks.line(search, TEMPERATURES, losses, GREEN)
-        marks.dots(search, temperature, now, *look("sigmoid"), 11, gid="now")
+        estimate_line(search, "sigmoid", TEMPERATURES, _losses(wording, offset), (temperature, now))
         return (
             f"Log loss is {now:.3f}. The probabilities average {stated.mean():.0%}, and "
             f"{np.mean(stated > 0.5):.0%} of them are above one half. The truth is {labels.mean():.0%}."
         )
 
-    panel = course_panel(
+    return course_panel(
         "judge-confidence",
         draw,
         temperature=controls.steps("Temperature", 1.0, TEMPERATURES.tolist()),
         offset=controls.slider("Offset B", 0, -1.5, 1.5, 0.1, ".1f"),
         wording=controls.choice("Wording", "review or plot", list(WORDINGS)),
     )
-    return panel.offer("temperature", offset=(0, 0.7), wording=WORDINGS)

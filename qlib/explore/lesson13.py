@@ -9,11 +9,12 @@ from scipy.special import log_softmax, softmax
 from qlib._checks.arrays import Array
 from qlib.calibrate import temperature
 from qlib.experiments.network import EPOCHS, TOPICS, mix, train
-from qlib.explore import Panel, Scale, controls, frame, label, marks
+from qlib.explore import Panel, Scale, controls, corner, frame, marks
 from qlib.explore.common import course_panel, nearest
 from qlib.explore.plots.calibration import reliability_diagram
-from qlib.explore.plots.methods import key, look
-from qlib.metrics import expected_calibration_error, reliability
+from qlib.explore.plots.counting import estimate_line
+from qlib.explore.plots.methods import key
+from qlib.metrics import expected_calibration_error
 from qlib.panels.style import BLUE, GREY, INK, RED
 from qlib.quantify import multiclass
 
@@ -37,18 +38,19 @@ def overtraining() -> Panel:
     def draw(left: Axes, right: Axes, epochs: int) -> str:
         frame(left, "On the test stories", x, Scale.percent(""))
         frame(right, "Log loss", x, Scale("", -0.05, 1.6))
-        for ax, values, name, colour, marker, height in [
-            (left, accuracy, "■ accuracy", INK, "s", 0.1),
-            (left, confidence, "● mean confidence", RED, "o", 0.2),
-            (right, training_loss, "▲ training stories", GREY, "^", 0.85),
-            (right, loss, "◆ test stories", BLUE, "D", 0.95),
+        now = epochs - 1
+        for ax, values, name, colour, marker, at in [
+            (left, accuracy, "■ accuracy", INK, "s", "right bottom"),
+            (left, confidence, "● mean confidence", RED, "o", "right bottom"),
+            (right, loss, "◆ test stories", BLUE, "D", "right top"),
+            (right, training_loss, "▲ training stories", GREY, "^", "right top"),
         ]:
             marks.line(ax, np.arange(1, epochs + 1), values[:epochs], colour, 3, gid=name[2:])
-            marks.dots(ax, epochs, values[epochs - 1], colour, marker, 10)
-            label(ax, 1, height, name, colour, "right center", relative=True)
+            marks.dots(ax, epochs, values[now], colour, marker, 10)
+            corner(ax, at, name, colour)
         return (
-            f"After epoch {epochs}, it is right on {accuracy[epochs - 1]:.0%} of the test stories, and "
-            f"{confidence[epochs - 1]:.0%} sure on average. Their log loss is {loss[epochs - 1]:.2f}."
+            f"After epoch {epochs}, it is right on {accuracy[now]:.0%} of the test stories, and "
+            f"{confidence[now]:.0%} sure on average. Their log loss is {loss[now]:.2f}."
         )
 
     return course_panel("overtraining", draw, epochs=controls.slider("Epochs", 6, 1, EPOCHS))
@@ -69,19 +71,18 @@ def temperature_by_hand() -> Panel:
         stated, happened = q.max(axis=1), is_right
         if show in TOPICS:
             stated, happened = q[:, TOPICS.index(show)], labels == TOPICS.index(show)
-        reliability_diagram(diagram, f"Reliability: {show}", reliability(stated, happened), "sigmoid")
+        reliability_diagram(diagram, f"Reliability: {show}", stated, happened, "sigmoid")
         ece = expected_calibration_error(stated, happened)
         return (
             f"On the validation stories, log loss is {_log_loss(logits / T, labels):.3f}, and accuracy "
-            f"{np.mean(q.argmax(axis=1) == labels):.1%}. For {show}, it says {stated.mean():.1%} on average, "
+            f"{is_right.mean():.1%}. For {show}, it says {stated.mean():.1%} on average, "
             f"against a real {happened.mean():.1%}, and ECE is {ece:.3f}."
         )
 
     T = controls.slider("Temperature", 1, 0.5, 8, 0.25, ".2f")
-    panel = course_panel(
+    return course_panel(
         "temperature-by-hand", draw, T=T, show=controls.choice("Show", "top label", ["top label", *TOPICS])
     )
-    return panel.offer("T", show=("top label", "trade", "money-fx"))
 
 
 @cache
@@ -106,8 +107,7 @@ def new_mix() -> Panel:
         answers = []
         for method in COUNTERS:
             found = _counts(TOPICS.index(topic), calibrated, method)
-            marks.line(ax, SHARES, found - SHARES, look(method)[0], 2.5, gid=method)
-            marks.dots(ax, share, found[now] - share, *look(method), 11)
+            estimate_line(ax, method, SHARES, found - SHARES, (share, found[now] - share))
             answers.append(f"{method} says {found[now]:.0%}")
         key(ax, COUNTERS)
         return f"The truth is {share:.0%}; {', '.join(answers)}."
@@ -117,4 +117,4 @@ def new_mix() -> Panel:
     panel = course_panel(
         "new-mix", draw, widths=(1,), share=share, topic=topic, calibrated=controls.switch("Calibrate first")
     )
-    return panel.drag_on(0, "share").offer("share", calibrated=(False, True))
+    return panel.drag_on(0, "share")

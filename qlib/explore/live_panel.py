@@ -55,9 +55,7 @@ def _control(name: str, given: Any, default: Any) -> Any:
     raise ValueError(f"{name}={given!r} is no control. Give (low, high, step), a list, a bool or a widget.")
 
 
-def live(
-    draw: Callable[..., Any], /, *, widths: Sequence[float] = (1,), ahead: bool = True, **controls: Any
-) -> Panel:
+def live(draw: Callable, /, *, widths: Sequence[float] = (1,), ahead: bool = True, **controls: Any) -> Panel:
     """A panel that runs `draw(*axes, **values)` at every move, with Reset and Save.
 
     `draw` is plain Matplotlib, on one axes for each of the `widths`, side by side. It may return a sentence

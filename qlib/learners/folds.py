@@ -5,18 +5,21 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 from sklearn.base import clone
 from sklearn.utils import _safe_indexing as take_rows  # documented as public, despite its name
 
 from qlib._checks.arrays import Array
 
+Scorer = Callable[[Any], Array]  # from items, of any kind, to their scores
+
 
 class Fitted(NamedTuple):
     held_out: Array  # each training item's score, from a model that did not see it
-    score: Callable[[Any], Array]  # scores new items with the model trained on everything
+    score: Scorer  # scores new items with the model trained on everything
 
 
-def deal_folds(labels: Array, folds: int, rng: np.random.Generator | None = None) -> Array:
+def deal_folds(labels: Array, folds: int, rng: Generator | None = None) -> Array:
     """Deal each class round the folds like cards. With fewer positives than folds, some get none."""
     if folds < 2:
         raise ValueError("Cross-validation needs at least 2 folds.")

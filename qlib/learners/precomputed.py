@@ -36,11 +36,8 @@ class Column(NamedTuple):
         return scores
 
 
-def _meanings(cells: Array) -> list[str]:
-    if cells.dtype == object:
-        return [meaning(cell) for cell in cells.tolist()]
-    kinds, place = np.unique(cells, return_inverse=True)  # each verdict is read once
-    return np.array([meaning(kind) for kind in kinds.tolist()], dtype=object)[place].tolist()
+def _meanings(cells: Array) -> Array:
+    return np.array([meaning(cell) for cell in cells.tolist()], dtype=object)
 
 
 def _refuse(cell: object) -> None:
@@ -50,13 +47,13 @@ def _refuse(cell: object) -> None:
     )
 
 
-def _as_classes(names: list[Any], counted: Any) -> dict[str, float]:
+def _as_classes(names: list, counted: Any) -> dict[str, float]:
     return {meaning(name): float(name == counted) for name in names}
 
 
-def _first_reading(cells: Array, is_positive: Array, names: list[Any], positive: Any) -> Column:
+def _first_reading(cells: Array, is_positive: Array, names: list, positive: Any) -> Column:
     """Does the column name classes, say yes and no, or hold scores?"""
-    said = np.array(_meanings(cells), dtype=object)
+    said = _meanings(cells)
     classes = _as_classes(names, positive)
     if plain_yes(names) is not None:  # of -1 and 0, whichever the judge uses is its no
         classes[NO if NO in said or "-1" not in said else "-1"] = 1 - classes[YES]
@@ -75,18 +72,17 @@ def _first_reading(cells: Array, is_positive: Array, names: list[Any], positive:
 
 def _flags(said: Array, is_positive: Array) -> dict[str, float]:
     """A yes flags the item, unless the labels plainly show that a no does, as "fail" may flag "bad"."""
-    says_no = (said == NO).astype(float)
-    has_both = 0 < is_positive.sum() < len(said)
-    no_flags = has_both and beats_chance(says_no[is_positive], says_no[~is_positive])
+    says_no = said == NO
+    no_flags = beats_chance(1.0 * says_no[is_positive], 1.0 * says_no[~is_positive])
     return {YES: float(not no_flags), NO: float(no_flags)}
 
 
-def _settle(cells: Array, is_positive: Array, names: list[Any], positive: Any) -> Column:
+def _settle(cells: Array, is_positive: Array, names: list, positive: Any) -> Column:
     """Give each other common verdict its share of positives, on the scale of the two classes' scores."""
     column = _first_reading(cells, is_positive, names, positive)
     scores = column.read(cells)
     is_other = np.isnan(scores)
-    others = np.array(_meanings(cells[is_other]), dtype=object)
+    others = _meanings(cells[is_other])
     if is_other.all() and not _tell_the_class(others, is_positive):
         _refuse(cells[0])
     low, high = _typical_scores(scores, is_positive) if column.holds_scores else (0, 1)
@@ -142,7 +138,7 @@ def _score(readers: list[Column], width: int, threshold: float, X: Any) -> Array
 
 
 def precomputed(
-    X: Any, labels: Array, names: list[Any], positive: Any, threshold: float | None
+    X: Any, labels: Array, names: list, positive: Any, threshold: float | None
 ) -> tuple[Fitted, float]:
     """The scores less a threshold, so that a score above 0 is flagged; and that threshold."""
     if threshold is not None and not np.isfinite(threshold):
@@ -153,8 +149,9 @@ def precomputed(
         column = _settle(cells, labels == 1, names, positive)
         readers = [column]
         if threshold is None:
-            are_on_a_scale = column.holds_scores or not np.isin(column.read(cells), (0, 1)).any()
-            threshold = default_threshold(column.read(cells), labels == 1) if are_on_a_scale else 0.5
+            scores = column.read(cells)
+            are_on_a_scale = column.holds_scores or not np.isin(scores, (0, 1)).any()
+            threshold = default_threshold(scores, labels == 1) if are_on_a_scale else 0.5
     elif as_cells(X).shape[1] == 1 and np.isin(_meanings(cells), list(map(meaning, names))).mean() > 0.5:
         readers = [Column(False, _as_classes(names, counted)) for counted in names]
     else:

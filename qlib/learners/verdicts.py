@@ -53,7 +53,7 @@ def meaning(cell: object) -> str:
     return _SYNONYMS.get(spelt, spelt)
 
 
-def spelt_alike(labels: Sequence[Any]) -> list[Any]:
+def spelt_alike(labels: Sequence[Any]) -> list:
     """The labels, with each class in its commonest spelling."""
     commonest: dict[str, Any] = {}
     respelt = {}

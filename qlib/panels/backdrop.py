@@ -1,6 +1,7 @@
 """Tell whether an axes would look as it did at the last move, with its marks taken away."""
 
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from matplotlib.axes import Axes
 from matplotlib.text import Text
@@ -10,6 +11,11 @@ def titles(ax: Axes) -> list[Text]:
     """Left, centre and right. Matplotlib has a public name only for the centre one."""
     added = set(ax.texts)
     return [child for child in ax.get_children() if isinstance(child, Text) and child not in added]
+
+
+def scenery(ax: Axes) -> list:
+    """All of an axes that is not a mark."""
+    return [ax.patch, ax.xaxis, ax.yaxis, *ax.spines.values(), *titles(ax)]
 
 
 def _style(text: Text) -> tuple:
@@ -46,22 +52,15 @@ def _of_frame(ax: Axes) -> tuple:
     return box, headings, spines, _of_axis(ax.xaxis), _of_axis(ax.yaxis)
 
 
-class Fingerprints:
+_known: WeakKeyDictionary = WeakKeyDictionary()
+
+
+def fingerprint(ax: Axes) -> tuple:
     """Equal for axes whose limits, ticks, titles, grid and frame would be painted alike."""
-
-    def __init__(self) -> None:
-        self._known: dict[Axes, tuple] = {}
-
-    def _of(self, ax: Axes) -> tuple:
-        # Matplotlib marks a part as stale when it is changed, so an untouched one needs no second look.
-        parts = [ax.patch, ax.xaxis, ax.yaxis, *ax.spines.values(), *titles(ax)]
-        if ax in self._known and not any(part.stale for part in parts):
-            return self._known[ax]
-        found = _of_frame(ax)
+    parts = scenery(ax)
+    # Matplotlib marks a part as stale when it is changed, so an untouched one needs no second look.
+    if ax not in _known or any(part.stale for part in parts):
+        _known[ax] = _of_frame(ax)
         for part in parts:
             part.stale = False
-        return found
-
-    def of(self, axes: list[Axes]) -> list[tuple]:
-        self._known = {ax: self._of(ax) for ax in axes}
-        return [(ax.viewLim.bounds, ax.axison, self._known[ax]) for ax in axes]
+    return ax.viewLim.bounds, ax.axison, _known[ax]

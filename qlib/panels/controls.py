@@ -32,12 +32,6 @@ def choice(label: str, value: Any = None, options: Sequence[Any] = ()) -> Any:
     return widgets.Dropdown(options=options, value=value, **sized(label))
 
 
-def offer(chooser: Any, options: list[str], best: str | None) -> None:
-    """Refill a `choice`, and pick `best` if it is there."""
-    chooser.options = options
-    chooser.value = best if best in options else options[0]
-
-
 def switch(label: str, value: bool = False) -> Any:
     return widgets.Checkbox(value, indent=False, **sized(label))
 

@@ -84,12 +84,6 @@ def _refusing_pyplot() -> Iterator[None]:
         )
 
 
-def _as_reading(returned: object) -> Reading:
-    if isinstance(returned, Reading):
-        return returned
-    return Reading(returned if isinstance(returned, str) else "")
-
-
 def draw_frame(screen: Screen, draw: Callable, values: ByControl) -> Frame:
     """Run `draw`. Its exception and our own warnings become part of the frame, and go nowhere else."""
     with _threads().limit(limits=1), warnings.catch_warnings(record=True) as caught:
@@ -98,7 +92,9 @@ def draw_frame(screen: Screen, draw: Callable, values: ByControl) -> Frame:
         screen.clear()
         try:
             with _refusing_pyplot():
-                reading = _as_reading(draw(*screen.axes, **values))
+                reading = draw(*screen.axes, **values)
+            if not isinstance(reading, Reading):
+                reading = Reading(reading if isinstance(reading, str) else "")
             png, error = screen.png(), ""
         except Exception as failure:  # ipywidgets would swallow it, and leave a stale picture
             error = str(failure) if isinstance(failure, ValueError) else repr(failure)

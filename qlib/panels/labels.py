@@ -92,10 +92,10 @@ def label(
     The text stays inside the axes, unless a relative x above 1 puts it in the margin on their right.
     """
     new = Label(text, colour, size, ax.figure)
-    (left, bottom), (right, top) = ax.bbox.get_points().tolist()
+    left, bottom, right, top = ax.bbox.extents
     if relative and x > 1:
         right = ax.figure.bbox.x1
-    x, y = (ax.transAxes if relative else ax.transData).transform((x, y)).tolist()
+    x, y = (ax.transAxes if relative else ax.transData).transform((x, y))
     across, up = (_ALIGN[word] for word in at.split())
     x += 14 * (0.5 - across) - across * new.width  # with a little room between the point and the text
     y += 10 * (0.5 - up) - up * new.height

@@ -4,13 +4,13 @@ import gc
 import hashlib
 import json
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from html import escape
 from pathlib import Path
 from threading import RLock
-from typing import Any, NamedTuple
+from typing import Any
 
 import ipywidgets as widgets
 
@@ -29,13 +29,6 @@ from qlib.panels.screen import Screen
 _lock = RLock()  # JupyterLab may run callbacks on another thread than cells
 
 
-class Offer(NamedTuple):
-    """What a site with no kernel has of a panel: every value of `main`, at these `stops` of the others."""
-
-    main: str | None
-    stops: dict[str, tuple]
-
-
 class Panel(CellWidget):
     """What `explore.live` makes, which describes the arguments. Here every control is a widget."""
 
@@ -46,7 +39,7 @@ class Panel(CellWidget):
     def __init__(
         self,
         name: str,
-        draw: Callable[..., Any],
+        draw: Callable,
         widths: Sequence[float] = (1, 1),
         *,
         ahead: bool = True,
@@ -55,7 +48,7 @@ class Panel(CellWidget):
         self.draw, self.controls, self.may_draw_ahead = draw, controls, ahead
         self.screen = Screen(widths, moves=bool(controls))
         self._sliders = {key: control for key, control in controls.items() if kinds.is_slider(control)}
-        self.offered = Offer(next(iter(self._sliders or controls), None), {})
+        self.offer(next(iter(self._sliders or controls), None))
         self._opening = self.values
         self._paused = False
         self._store = store()
@@ -80,12 +73,16 @@ class Panel(CellWidget):
     def values(self) -> ByControl:
         return {name: kinds.value_of(control) for name, control in self.controls.items()}
 
+    def assign(self, values: ByControl) -> None:
+        """Move controls, without drawing."""
+        with self.paused():
+            for name, value in values.items():
+                kinds.assign(pick(self.controls, name, "control"), name, value)
+
     def set(self, **values: Any) -> "Panel":
         """Move controls from code, as in `explore.drift().set(P=10, prevalence=0.9)`."""
         try:
-            with self.paused():
-                for name, value in values.items():
-                    kinds.assign(pick(self.controls, name, "control"), name, value)
+            self.assign(values)
         finally:
             self.refresh()
         return self
@@ -106,11 +103,11 @@ class Panel(CellWidget):
         self.name = name
         return self
 
-    def offer(self, main: str | None, **stops: Iterable) -> "Panel":
-        """Say which settings a site with no kernel has: see `Offer`."""
+    def offer(self, main: str | None, **stops: Collection) -> "Panel":
+        """A site with no kernel has every value of `main`, at these `stops` of the other controls."""
         for name in filter(None, [main, *stops]):
             pick(self.controls, name, "control")
-        self.offered = Offer(main, {name: tuple(values) for name, values in stops.items()})
+        self.offered = main, stops
         return self
 
     def drag_on(self, plot: int, slider: str) -> "Panel":
@@ -245,10 +242,9 @@ class Panel(CellWidget):
 
     def restore(self, memento: ByControl) -> None:
         """A setting that the panel no longer offers is left out."""
-        with self.paused():
-            for name, value in memento.items():
-                with suppress(ValueError):
-                    kinds.assign(pick(self.controls, name, "control"), name, value)
+        for name, value in memento.items():
+            with suppress(ValueError):
+                self.assign({name: value})
         self.refresh()
 
     def _keep_settings(self) -> None:

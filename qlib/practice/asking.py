@@ -5,12 +5,12 @@ from typing import Any
 import ipywidgets as widgets
 
 from qlib._checks.arrays import pick
-from qlib.panels.cell_widget import CellWidget
+from qlib.panels.cell_widget import CellWidget, Still
 from qlib.practice.predictions import QUESTIONS, answers_that_count
 from qlib.practice.progress import learner
 from qlib.practice.showing import template
 
-HTML = template("prediction").module
+HTML = template("practice/templates/prediction").module
 
 
 class Prediction(CellWidget):
@@ -29,7 +29,7 @@ class Prediction(CellWidget):
         self.reply.value = HTML.status(self.question, change.new, learner().note)
         self.send_still()
 
-    def still(self) -> dict[str, Any]:
+    def still(self) -> Still:
         html = HTML.still(self.question, self.choices.value)
         return {"text/plain": self.question["ask"], "text/html": str(html)}
 

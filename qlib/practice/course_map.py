@@ -88,7 +88,7 @@ class CourseMap:
         return f"{self.advice} {self.next_lesson.title}" if self.next_lesson else self.advice
 
     def _repr_html_(self) -> str:
-        return template("map").render(map=self)
+        return template("practice/templates/map").render(map=self)
 
 
 def course_map() -> CourseMap:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from qlib.practice.progress import Record
+
 if TYPE_CHECKING:
     from qlib.practice.asking import Prediction
 
@@ -11,21 +13,19 @@ QUESTIONS: dict[str, Any] = {}
 RENAMED = {"hidden": "training-share"}
 
 
-def _with_reasons(choices: Mapping[str, str] | Sequence[str]) -> list[tuple[str, str]]:
-    if isinstance(choices, Mapping):
-        pairs = [(str(answer), reason) for answer, reason in choices.items()]
-    elif isinstance(choices, list | tuple):
-        pairs = [(str(answer), "") for answer in choices]
-    else:
+def _with_reasons(choices: Mapping | Sequence) -> dict[str, str]:
+    given = dict.fromkeys(choices, "") if isinstance(choices, list | tuple) else choices
+    if not isinstance(given, Mapping):
         raise ValueError('Give choices as {"an answer": "why it is right or wrong", ...}, or as a list.')
-    if not all(isinstance(reason, str) for _, reason in pairs):
+    reasons = {str(answer): reason for answer, reason in given.items()}
+    if not all(isinstance(reason, str) for reason in reasons.values()):
         raise ValueError("Each choice's reason must be text. Mark the right one with right=.")
-    if len(pairs) < 2 or len(dict(pairs)) < len(pairs):
+    if not 2 <= len(reasons) == len(choices):
         raise ValueError("A prediction needs at least two choices, all different.")
-    return pairs
+    return reasons
 
 
-def prediction(name: str, ask: str, choices: Mapping[str, str] | Sequence[str], right: int | str) -> None:
+def prediction(name: str, ask: str, choices: Mapping | Sequence, right: int | str) -> None:
     """Define a question, which `predict(name)` then shows.
 
     `choices` gives each answer with the reason that she sees on choosing it, or is just a list of answers.
@@ -36,24 +36,20 @@ def prediction(name: str, ask: str, choices: Mapping[str, str] | Sequence[str], 
     """
     if not all(isinstance(text, str) and text.strip() for text in (name, ask)):
         raise ValueError('A prediction starts with its name and its question: prediction("coin", "Is it…").')
-    pairs = _with_reasons(choices)
-    answers = [answer for answer, _ in pairs]
+    reasons = _with_reasons(choices)
+    answers = list(reasons)
     if isinstance(right, str) and right in answers:
         right = answers.index(right) + 1
     if isinstance(right, bool) or right not in range(1, len(answers) + 1):
         raise ValueError(f"right={right!r} is no choice. Give one's text, or its place, 1 to {len(answers)}.")
-    QUESTIONS[name] = {"ask": ask, "choices": pairs, "right": right}
-
-
-def questions() -> dict[str, Any]:
-    return QUESTIONS
+    QUESTIONS[name] = {"ask": ask, "choices": list(reasons.items()), "right": right}
 
 
 def current_name(name: str) -> str:
     return name if name in QUESTIONS else RENAMED.get(name, name)
 
 
-def answers_that_count(record: dict[str, Any]) -> dict[str, str]:
+def answers_that_count(record: Record) -> dict[str, str]:
     """Her answers by question, less any that the question of that name does not offer."""
     answers = {}
     for stored_name, answer in record["predictions"].items():

@@ -23,11 +23,14 @@ MOST_PANELS = 200  # each edit of a panel's cell leaves an entry behind
 LOCK_SECONDS = 3
 
 
-def _blank() -> dict[str, Any]:
+Record = dict[str, Any]  # the whole file
+
+
+def _blank() -> Record:
     return {"version": VERSION, "latest": None, **{section: {} for section in SECTIONS}}
 
 
-def _parse(content: bytes) -> dict[str, Any]:
+def _parse(content: bytes) -> Record:
     damaged = ValueError(f"{FILE_NAME} is damaged. Rename or delete it to start a new one.")
     try:
         record = json.loads(content)
@@ -38,13 +41,13 @@ def _parse(content: bytes) -> dict[str, Any]:
     if record["version"] > VERSION:
         raise ValueError(f"{FILE_NAME} was written by a newer kit. Upgrade this one.")
     if record["version"] == 1:
-        record = {section: {} for section in CODE_SECTIONS} | record | {"version": VERSION}
+        record = _blank() | record | {"version": VERSION}
     if not all(isinstance(record.get(section), dict) for section in SECTIONS):
         raise damaged
     return record
 
 
-def _enter(record: dict[str, Any], section: str, name: str, value: Any) -> None:
+def _enter(record: Record, section: str, name: str, value: Any) -> None:
     entries = record[section]
     entries.pop(name, None)  # so that the newest entry comes last
     if value is not None:
@@ -62,7 +65,7 @@ class Progress:
         self.note = ""
         self._unwritten: dict[tuple[str, str], Any] = {}
 
-    def read(self) -> dict[str, Any]:
+    def read(self) -> Record:
         """The file as it is now, since another lesson may have added to it."""
         try:
             record = self._load()
@@ -89,12 +92,12 @@ class Progress:
             self._unwritten.clear()
             self.note = ""
 
-    def _load(self) -> dict[str, Any]:
+    def _load(self) -> Record:
         if self.folder is None or not (self.folder / FILE_NAME).exists():
             return _blank()
         return _parse((self.folder / FILE_NAME).read_bytes())
 
-    def _with_unwritten(self, record: dict[str, Any]) -> dict[str, Any]:
+    def _with_unwritten(self, record: Record) -> Record:
         for (section, name), value in self._unwritten.items():
             _enter(record, section, name, value)
         return record

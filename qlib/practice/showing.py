@@ -1,14 +1,15 @@
-"""The HTML of the course map and of a prediction, which is in `templates`."""
+"""Loads the HTML templates of the course map, a prediction, the file panel's table and the lecture player."""
 
 from functools import cache
 from typing import Any
 
 
 @cache
-def template(name: str) -> Any:
+def template(path: str) -> Any:
+    """`path` starts from qlib's own folder."""
     from jinja2 import Environment, PackageLoader  # here, since a web page's Python has only NumPy
 
     pages = Environment(
-        loader=PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True
+        loader=PackageLoader("qlib", "."), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
-    return pages.get_template(f"{name}.html.j2")
+    return pages.get_template(f"{path}.html.j2")

@@ -17,12 +17,12 @@ from qlib._checks.arrays import Array, pick, quietly
 from qlib.learners.copies import first_rows
 from qlib.learners.precomputed import precomputed
 from qlib.quantifier import doubts, inputs, training
-from qlib.quantifier.default import SAMPLINGS
-from qlib.quantifier.items import UNLABELLED, Items
+from qlib.quantifier.default import SAMPLINGS, Sampling
+from qlib.quantifier.items import UNLABELLED, ByGroup, Items
 from qlib.quantifier.shared import SharedLabels
 from qlib.quantifier.tally import WHOLE, Tally
 from qlib.quantify import METHODS, FitCheck, multiclass
-from qlib.quantify.estimate import Range
+from qlib.quantify.estimate import Range, Ranges
 
 FIT_A_SIGMOID = ("auto", "PCC", "PACC", "EM")  # so they must see probabilities as they were given
 
@@ -77,7 +77,7 @@ class Quantifier(BaseEstimator):
         self.random_state = random_state
 
     def fit(
-        self, X: Any, y: Any, groups: Any = None, clusters: Any = None, sampling: str | None = None
+        self, X: Any, y: Any, groups: Any = None, clusters: Any = None, sampling: Sampling = None
     ) -> Quantifier:
         """Train, and keep each item's held-out score.
 
@@ -165,7 +165,7 @@ class Quantifier(BaseEstimator):
         _, low, high = self.tally(X, groups, clusters).total(level)
         return low, high
 
-    def by_group(self, X: Any, groups: Any, level: float = 0.95, *, clusters: Any = None) -> dict[Any, Range]:
+    def by_group(self, X: Any, groups: Any, level: float = 0.95, *, clusters: Any = None) -> Ranges:
         """{group: (estimate, low, high)}. A group that the method cannot count gets (nan, 0, 1)."""
         if groups is None:
             raise ValueError("Give each item's group. For the batch as a whole, use predict and interval.")
@@ -179,7 +179,7 @@ class Quantifier(BaseEstimator):
         `groups` names the two batches as `fit` knew them, so that each has its own labels. `clusters` is
         the ids before and the ids after: an id that is in both pairs those rows.
         """
-        if groups is not None and (isinstance(groups, str) or len(groups) != 2 or len(set(groups)) != 2):
+        if groups is not None and (isinstance(groups, str) or not len(groups) == len(set(groups)) == 2):
             raise ValueError("groups must name two different groups, as in groups=('March', 'April').")
         if clusters is not None and len(clusters) != 2:
             raise ValueError("clusters must be a pair: the ids of the rows before, and of those after.")
@@ -231,7 +231,7 @@ class Quantifier(BaseEstimator):
         size = len(scores)
         return Items(scores + self._labels.offset, clusters, np.full(size, UNLABELLED), np.full(size, True))
 
-    def _tally(self, batches: dict[Any, Items], groups: Any, with_labelled: bool = False) -> Tally:
+    def _tally(self, batches: ByGroup, groups: Any, with_labelled: bool = False) -> Tally:
         groups_matter = self._labels.uses_own_labels and len(self._labels.of_groups) > 1
         lacks_its_groups = groups_matter and groups is None and not with_labelled
         tally = Tally(self._labels, batches, self._sampling, with_labelled, lacks_its_groups)

@@ -16,6 +16,7 @@ from qlib.quantifier.items import Items
 from qlib.quantifier.shared import SharedLabels
 from qlib.quantify.assumptions import Answer
 
+Sampling = str | None  # one of the SAMPLINGS, or None if she has not said
 SAMPLINGS = {
     "random": "at random",
     "by class": "by class (so many of each true label)",
@@ -34,14 +35,14 @@ def _has_error_rates(labelled: Items, shared: SharedLabels) -> bool:
     return labelled.smallest_class() >= (2 if are_all else FEWEST_OF_A_CLASS)
 
 
-def must_borrow(labelled: Items, sampling: str | None, shared: SharedLabels) -> bool:
+def must_borrow(labelled: Items, sampling: Sampling, shared: SharedLabels) -> bool:
     if sampling == "by class" and not _has_error_rates(labelled, shared):
         return True
     return not shared.uses_own_labels or labelled.scored().size < FEWEST_LABELS[sampling]
 
 
 def by_own_labels(
-    labelled: Items, batch: Items, sampling: str | None, shared: SharedLabels, level: float
+    labelled: Items, batch: Items, sampling: Sampling, shared: SharedLabels, level: float
 ) -> Spanned:
     with quietly():
         if sampling == "random":

@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from qlib._checks.arrays import Array, beats_chance, warn
+from qlib._checks.arrays import Array, beats_chance, first_few, warn
 from qlib._checks.scores import warn_of_another_scale
 from qlib.quantifier.items import Items, columns
 from qlib.quantifier.tally import WHOLE, Tally
-from qlib.quantifier.wording import listed
 from qlib.quantify._shortcuts import MOST_SCORES
 from qlib.quantify.methods import UNCORRECTED
 
@@ -32,11 +31,11 @@ NO_GROUPS = (
 NO_LABELS = "There are no labels{where}, so PPI has no estimate there. Label a random sample of each."
 
 
-def _warn_about(groups: list[Any], message: str) -> None:
+def _warn_about(groups: list, message: str) -> None:
     """The message has {where} for the groups' names, which stays empty if there are no groups."""
     named = [group for group in groups if group is not WHOLE]
     if groups:
-        warn(message.format(where=f" in {listed(named)}" if named else ""), named)
+        warn(message.format(where=f" in {first_few(named)}" if named else ""), named)
 
 
 def warn_of_given_scores(scores: Array, codes: Array, positive: Any, threshold: float, method: str) -> None:
@@ -80,8 +79,8 @@ def warn_of(tally: Tally) -> None:
     needs_error_rates = tally.sampling in (None, "by class") or (tally.borrowing and shared.method != "PPI")
     if needs_error_rates and shared.unlearnt:
         warn(
-            f"The scores find {listed(shared.unlearnt)} no better than chance, so the interval is very wide. "
-            "Label more or, if your labels are a random sample, say so with sampling='random'."
+            f"The scores find {first_few(shared.unlearnt)} no better than chance, so the interval is very "
+            "wide. Label more or, if your labels are a random sample, say so with sampling='random'."
         )
     if tally.lacks_its_groups:
         warn(NO_GROUPS)

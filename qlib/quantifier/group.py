@@ -7,14 +7,16 @@ import numpy as np
 from qlib._checks.arrays import Array
 from qlib._checks.scores import check_level
 from qlib.quantifier import default, sums
+from qlib.quantifier.default import Sampling
 from qlib.quantifier.items import Items
+from qlib.quantifier.own import Answers
 from qlib.quantifier.shared import SharedLabels
-from qlib.quantify.assumptions import Answer, could_be_anything
+from qlib.quantify.assumptions import could_be_anything
 
 Count = tuple[Array, default.Spanned]  # an estimate for each counted class, and what its interval spans
 
 
-def _shares(answers: list[Answer]) -> Array:
+def _shares(answers: Answers) -> Array:
     shares = np.clip([answer.share for answer in answers], 0, 1)
     return shares if len(shares) == 1 else shares / shares.sum()
 
@@ -24,7 +26,7 @@ class Group:
     batch: Items
     labelled: Items  # its own
     shared: SharedLabels
-    sampling: str | None
+    sampling: Sampling
     with_labelled: bool  # are its labelled rows counted too?
     borrows: bool  # is it counted by everyone's labels?
     is_mixed: bool  # is it some unknown mix of the groups that the labels have?
@@ -64,7 +66,7 @@ class Group:
             return estimates, spanned
         unread = self.batch.size / self.size
 
-        def whole(answers: list[Answer]) -> list[Answer]:
+        def whole(answers: Answers) -> Answers:
             each_class = zip(answers, read.each_class(), strict=True)
             return [
                 sums.with_read_rows(one, its, unread, read.clusters, level) for one, (_, its) in each_class

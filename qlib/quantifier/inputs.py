@@ -46,7 +46,7 @@ def as_groups(groups: Any, size: int, what: str = "group") -> list[Hashable]:
 as_ids = partial(as_groups, what="cluster id")
 
 
-def _with_absent_classes(names: list[Any], positive: Any, score_columns: int) -> list[Any]:
+def _with_absent_classes(names: list, positive: Any, score_columns: int) -> list:
     """A rare class may have drawn no label. It still needs a name."""
     first = names[0]
     if score_columns > max(len(names), 2) and set(names) <= set(range(score_columns)):

@@ -66,5 +66,8 @@ class Items(NamedTuple):
         return check_fit(scores, *classes) if scores.ndim == 1 else check_fit_of_classes(scores, classes)
 
 
+ByGroup = dict[Any, Items]
+
+
 def joined(parts: list[Items]) -> Items:
     return Items(*map(np.concatenate, zip(*parts, strict=True)))

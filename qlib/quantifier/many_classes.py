@@ -1,24 +1,24 @@
 """The bootstrap for three or more classes, whose methods take a probability for each."""
 
-from collections.abc import Callable
 from functools import cached_property, partial
 
 import numpy as np
+from numpy.random import default_rng
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
-from qlib._checks.arrays import Array, quietly
+from qlib._checks.arrays import Array, Transform, quietly
 from qlib.quantifier.items import Items
 from qlib.quantify import multiclass
-from qlib.quantify.bootstrap import bootstrap_range, resample
+from qlib.quantify.bootstrap import Seed, bootstrap_range, resample
 from qlib.quantify.estimate import Range
 from qlib.quantify.methods import UNCORRECTED
 
 FEW_CLASSES = 8  # with more, each softmax takes long to fit, so we fit half as many, and by a lighter solver
 
 
-def softmax(scores: Array, codes: Array) -> Callable[[Array], Array]:
+def softmax(scores: Array, codes: Array) -> Transform:
     """Learn how to go from a row of scores to a probability for each class."""
     solver = "newton-cholesky" if scores.shape[1] <= FEW_CLASSES else "newton-cg"
     # Wider inputs weaken the penalty tenfold, as C=10 would. scikit-learn is retiring C.
@@ -30,17 +30,17 @@ def softmax(scores: Array, codes: Array) -> Callable[[Array], Array]:
 class ManyClasses:
     """Unless it `learns` what the scores mean, it takes each class's own score as it is."""
 
-    def __init__(self, name: str, labelled: Items, seed: int | None, learns: bool = True) -> None:
+    def __init__(self, name: str, labelled: Items, seed: Seed, learns: bool = True) -> None:
         self.name = name
         self.labelled = labelled
         self.learns = learns
-        self.training_seed, self.batch_seed = np.random.default_rng(seed).integers(2**63, size=2)
+        self.training_seed, self.batch_seed = default_rng(seed).integers(2**63, size=2)
         self.probabilities = softmax(labelled.scores, labelled.codes) if learns else np.asarray
 
     @cached_property
     def resamples(self) -> list["ManyClasses"]:
         """The softmax is learnt from the labels too, so each resample of them needs its own."""
-        rng = np.random.default_rng(self.training_seed)
+        rng = default_rng(self.training_seed)
         members = [np.flatnonzero(its) for _, its in self.labelled.each_class()]
         draws = 200 if len(members) <= FEW_CLASSES else 100
         drawn = [np.concatenate([resample(rows, rng) for rows in members]) for _ in range(draws)]
@@ -55,7 +55,7 @@ class ManyClasses:
         fit = self.count(batch)
         if fit.fell_back:
             return [(share, 0, 1) for share in fit.prevalence]
-        rng = np.random.default_rng(self.batch_seed)
+        rng = default_rng(self.batch_seed)
         with quietly():
             fits = [again.count(resample(batch, rng)) for again in self.resamples]
         draws = np.array([np.where(drawn.fell_back, np.nan, drawn.prevalence) for drawn in fits])

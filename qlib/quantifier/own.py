@@ -13,10 +13,12 @@ from qlib.quantifier.items import Items, columns
 from qlib.quantifier.many_classes import ManyClasses
 from qlib.quantify import assumptions
 from qlib.quantify.assumptions import Answer
+from qlib.quantify.bootstrap import Seed
 from qlib.quantify.clusters import Clusters, widening
 from qlib.quantify.estimate import Range
 from qlib.quantify.probabilistic import calibrator
 
+Answers = list[Answer]  # one for each counted class
 Arguments = tuple[Array, Array, Array, Clusters, float]
 
 
@@ -44,23 +46,23 @@ def _bands(labelled: Array, batch: Array) -> tuple[Array, Array]:
     return bands[: len(labelled)], bands[len(labelled) :]
 
 
-def at_random(labelled: Items, batch: Items, level: float, calibrated: bool) -> list[Answer]:
+def at_random(labelled: Items, batch: Items, level: float, calibrated: bool) -> Answers:
     return [
         assumptions.random_sample(*one) for one in _arguments(labelled.scored(), batch, level, calibrated)
     ]
 
 
-def by_score(labelled: Items, batch: Items, level: float) -> list[Answer]:
+def by_score(labelled: Items, batch: Items, level: float) -> Answers:
     labelled = labelled.without_copies()
     bands = _bands(labelled.scores, batch.scores)
     return [assumptions.covariate_shift(*one, bands) for one in _arguments(labelled, batch, level)]
 
 
-def against_the_rest(labelled: Items, batch: Items, level: float) -> list[Answer]:
+def against_the_rest(labelled: Items, batch: Items, level: float) -> Answers:
     return [assumptions.label_shift(*one) for one in _arguments(labelled.without_copies(), batch, level)]
 
 
-def by_class(labelled: Items, batch: Items, level: float, seed: int | None) -> list[Answer]:
+def by_class(labelled: Items, batch: Items, level: float, seed: Seed) -> Answers:
     answers = against_the_rest(labelled, batch, level)
     if len(answers) == 1:
         return answers
@@ -69,7 +71,7 @@ def by_class(labelled: Items, batch: Items, level: float, seed: int | None) -> l
     return with_ranges(answers, counting.ranges(batch.scores, level), level)
 
 
-def with_ranges(twins: list[Answer], ranges: list[Range], level: float) -> list[Answer]:
+def with_ranges(twins: Answers, ranges: list[Range], level: float) -> Answers:
     """A bootstrap resamples rows, and knows no clusters. A twin with the same assumption lends its parts."""
     answers = []
     for twin, (share, low, high) in zip(twins, ranges, strict=True):

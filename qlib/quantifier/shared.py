@@ -9,9 +9,10 @@ import numpy as np
 from qlib import quantify
 from qlib._checks.arrays import Array, beats_chance
 from qlib.quantifier import own
-from qlib.quantifier.items import Items
+from qlib.quantifier.items import ByGroup, Items
 from qlib.quantifier.many_classes import ManyClasses
-from qlib.quantify.assumptions import Answer
+from qlib.quantifier.own import Answers
+from qlib.quantify.bootstrap import Seed
 from qlib.quantify.estimate import Range
 from qlib.quantify.methods import UNCORRECTED
 
@@ -28,10 +29,10 @@ def _correlation_at(share: float, positives: Array, negatives: Array) -> float:
 @dataclass
 class SharedLabels:
     labelled: Items
-    of_groups: dict[Any, Items]  # each group's own
-    names: list[Any]  # of the counted classes
+    of_groups: ByGroup  # each group's own
+    names: list  # of the counted classes
     method: str
-    seed: int | None
+    seed: Seed
     offset: float  # the threshold, if it has been added back to every score
 
     @property
@@ -50,7 +51,7 @@ class SharedLabels:
         return ManyClasses(self.counting, self.labelled.without_copies(), self.seed)
 
     @cached_property
-    def unlearnt(self) -> list[Any]:
+    def unlearnt(self) -> list:
         each_class = zip(self.names, self.labelled.without_copies().each_class(), strict=True)
         return [name for name, (scores, its) in each_class if not beats_chance(scores[its], scores[~its])]
 
@@ -62,7 +63,7 @@ class SharedLabels:
         training = self.labelled.without_copies().by_class()
         return np.array([quantify.METHODS[self.counting](batch.scores, *training).prevalence])
 
-    def count(self, batch: Items, level: float) -> list[Answer]:
+    def count(self, batch: Items, level: float) -> Answers:
         if self.unlearnt:  # a bootstrap would take the scores' noise for information
             ranges: Any = [(share, 0, 1) for share in self.estimates(batch)]
         elif len(self.names) > 1:

@@ -7,7 +7,7 @@ import numpy as np
 from qlib._checks.arrays import Array
 from qlib.quantify.assumptions import Answer, parts_of_mean, reach
 from qlib.quantify.clusters import widening
-from qlib.quantify.estimate import clipped
+from qlib.quantify.estimate import Interval, clipped
 from qlib.quantify.random_sample import sample_interval
 
 # Rows that have agreed so far may yet disagree, so we imagine this many clusters that are not paired at all.
@@ -33,7 +33,7 @@ def _covariance(answers: Sequence[Answer], signed_reaches: Array) -> float:
     return covariance * pairs / (pairs + IMAGINED_CLUSTERS)
 
 
-def ends_of_sum(answers: Sequence[Answer], weights: Array) -> tuple[float, float]:
+def ends_of_sum(answers: Sequence[Answer], weights: Array) -> Interval:
     """The interval of a weighted sum. Chance errors add as squares, as in Newcombe (1998)."""
     centre = weights @ [answer.share for answer in answers]
     ends = []

@@ -9,10 +9,11 @@ import numpy as np
 from qlib import quantify
 from qlib._checks.arrays import Array, quietly
 from qlib.quantifier import default, sums, wording
+from qlib.quantifier.default import Sampling
 from qlib.quantifier.group import Group
-from qlib.quantifier.items import Items, joined
+from qlib.quantifier.items import ByGroup, joined
 from qlib.quantifier.shared import SharedLabels
-from qlib.quantify.estimate import Range
+from qlib.quantify.estimate import Range, Ranges
 from qlib.quantify.methods import UNCORRECTED
 
 WHOLE = None  # the name of the only group, where there are no groups
@@ -38,12 +39,12 @@ class Tally:
     """Every range is (estimate, low, high), for the source that the rows came from."""
 
     shared: SharedLabels
-    batches: dict[Any, Items]
-    sampling: str | None
+    batches: ByGroup
+    sampling: Sampling
     with_labelled: bool  # are the labelled rows counted too, as part of one file?
     lacks_its_groups: bool  # do the labels have groups that would matter, while the batches were given none?
 
-    def picked(self, sampling: str | None) -> "Tally":
+    def picked(self, sampling: Sampling) -> "Tally":
         """The same rows, had she said this."""
         return replace(self, sampling=sampling)
 
@@ -72,11 +73,11 @@ class Tally:
         return counted.scores - self.shared.offset
 
     @property
-    def borrowing(self) -> list[Any]:
+    def borrowing(self) -> list:
         return [name for name, group in self.groups.items() if group.borrows and group.batch.size]
 
     @cached_property
-    def poor_fit(self) -> list[Any]:
+    def poor_fit(self) -> list:
         """The groups whose count rests on label shift, and which no mixture of the classes looks like."""
         if self.shared.method in (*UNCORRECTED, "PPI") or self.shared.unlearnt:
             return []
@@ -88,7 +89,7 @@ class Tally:
                 unlike.append(name)
         return unlike
 
-    def by_group(self, level: float = 0.95) -> dict[Any, Range]:
+    def by_group(self, level: float = 0.95) -> Ranges:
         return {name: self.weighted({name: 1}, level) for name in self.groups}
 
     def difference(self, before: Any, after: Any, level: float = 0.95) -> Range:

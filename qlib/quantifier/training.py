@@ -1,20 +1,21 @@
 """Training a `Quantifier`'s estimator, so that every labelled item has a truly held-out score."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from functools import partial
 from numbers import Integral
 from typing import Any
 
 import numpy as np
+from numpy.random import default_rng
 from scipy.special import logsumexp
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import check_cv
 from sklearn.utils import _safe_indexing as take_rows  # documented as public, despite its name
 from sklearn.utils.metadata_routing import get_routing_for_object
 
-from qlib._checks.arrays import Array, quietly
+from qlib._checks.arrays import Array, Transform, quietly
 from qlib.learners.copies import first_rows, originals, text_keys
-from qlib.learners.folds import Fitted, cross_validate, deal_folds, decision_scores, in_folds
+from qlib.learners.folds import Fitted, Scorer, cross_validate, deal_folds, decision_scores, in_folds
 from qlib.learners.recipe import recipe
 from qlib.learners.verdicts import meaning
 from qlib.quantifier.inputs import count_of
@@ -47,11 +48,11 @@ def _no_scores(shape: tuple[int, ...], X: Any) -> Array:
     return np.zeros((count_of(X), *shape))
 
 
-def _score_then(score: Callable[[Any], Array], change: Callable[[Array], Array], X: Any) -> Array:
+def _score_then(score: Scorer, change: Transform, X: Any) -> Array:
     return change(score(X))
 
 
-def _changed(fitted: Fitted, change: Callable[[Array], Array]) -> Fitted:
+def _changed(fitted: Fitted, change: Transform) -> Fitted:
     return Fitted(change(fitted.held_out), partial(_score_then, fitted.score, change))
 
 
@@ -74,7 +75,7 @@ def _counted_columns(places: list[int], scores: Array) -> Array:
     return each[:, places[0]] - logsumexp(np.delete(each, places, axis=1), axis=1)
 
 
-def _in_our_order(fitted: Fitted, its_classes: list[Any], counted: list[Any]) -> Fitted:
+def _in_our_order(fitted: Fitted, its_classes: list, counted: list) -> Fitted:
     """A frozen model keeps the classes that it was fitted on, and never sees our recoding."""
     its_meanings = [meaning(name) for name in its_classes]
     if all(meaning(name) in its_meanings for name in counted):
@@ -85,7 +86,7 @@ def _in_our_order(fitted: Fitted, its_classes: list[Any], counted: list[Any]) ->
     return fitted
 
 
-def _as_if_never_seen(score: Callable[[Any], Array], held_out: dict[str, Array], X: Any) -> Array:
+def _as_if_never_seen(score: Scorer, held_out: dict[str, Array], X: Any) -> Array:
     scores = score(X)
     for row, key in enumerate(text_keys(X)):
         if key in held_out:
@@ -140,7 +141,7 @@ def learn(
     elif is_clustered:
         dealt = _folds_of_clusters(labels, clusters[rows], int(model.folds))
     else:
-        dealt = deal_folds(labels, int(model.folds), np.random.default_rng(model.random_state))
+        dealt = deal_folds(labels, int(model.folds), default_rng(model.random_state))
     if any(np.ptp(dealt[labels == code]) == 0 for code in np.unique(labels)):
         raise ValueError("One fold holds a whole class. Shuffle the folds, or label more clusters.")
     if estimator is not None:

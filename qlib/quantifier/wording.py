@@ -1,12 +1,10 @@
 """What `explain` says, in words that need no lesson."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable
 
-import numpy as np
-
-from qlib.quantifier.default import SAMPLINGS
-from qlib.quantify.estimate import Range
+from qlib._checks.arrays import first_few
+from qlib.quantifier.default import SAMPLINGS, Sampling
+from qlib.quantify.estimate import Range, Ranges
 
 ASSUMED = {
     "CC": "the two kinds of error cancel",
@@ -28,12 +26,7 @@ BORROWED = (
 )
 
 
-def listed(names: Sequence[Any]) -> str:
-    shown = ", ".join(str(name) for name in names[:6])
-    return shown if len(names) <= 6 else f"{shown} and {len(names) - 6} more"
-
-
-def how(method: str, sampling: str | None, borrowing: list[Any], groups: int) -> list[str]:
+def how(method: str, sampling: Sampling, borrowing: list, groups: int) -> list[str]:
     if method != "auto" and (method, borrowing) != ("PPI", [None]):
         assumed = ASSUMED.get(method, "only the prevalence changes")
         return [f"{method}, as you asked, which assumes that {assumed}."]
@@ -42,19 +35,27 @@ def how(method: str, sampling: str | None, borrowing: list[Any], groups: int) ->
     if borrowing:
         return [
             BY_SAMPLING[sampling],
-            f"With too few labels in {listed(borrowing)}, the count there is {BORROWED}.",
+            f"With too few labels in {first_few(borrowing)}, the count there is {BORROWED}.",
         ]
     return [BY_SAMPLING[sampling]]
 
 
-def _in_words(found: Range, names: list[Any]) -> str:
-    shares = [f"{share:.0%} ({low:.0%} to {high:.0%})" for share, low, high in np.column_stack(found)]
+def in_percent(found: Iterable[float]) -> str:
+    """An estimate and its interval."""
+    return "{:.0%} ({:.0%} to {:.0%})".format(*found)
+
+
+def signed_points(change: float) -> str:
+    return f"{round(100 * change):+}".replace("-", "−")
+
+
+def _in_words(found: Range, names: list) -> str:
     if len(names) == 1:
-        return shares[0]
-    return listed([f"{name} {share}" for name, share in zip(names, shares, strict=True)])
+        return in_percent(found)
+    return first_few(f"{name} {in_percent(its)}" for name, *its in zip(names, *found, strict=True))
 
 
-def side_by_side(answers: dict[str, Range], names: list[Any]) -> str:
+def side_by_side(answers: Ranges, names: list) -> str:
     each = [f"{SAMPLINGS[sampling]}, {_in_words(found, names)}" for sampling, found in answers.items()]
     return (
         f"If the labelled rows were picked from these items {'; if '.join(each)}. "

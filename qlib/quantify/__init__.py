@@ -4,6 +4,7 @@
 Higher is more positive, and a score above 0 is flagged.
 """
 
+# ruff: noqa: F401 (whatever is imported here is exported)
 from qlib.quantify.alarm import FitCheck, check_fit
 from qlib.quantify.counting import adjust, adjusted_count, classify_and_count, flagged_share
 from qlib.quantify.estimate import Estimate, Method
@@ -13,36 +14,3 @@ from qlib.quantify.mixture import area_by_chance, cdf, dys, ks_distance, mixture
 from qlib.quantify.probabilistic import em, expectation_maximization, pacc, pcc, shift_prior
 from qlib.quantify.random_sample import labels_needed, prediction_powered
 from qlib.quantify.thresholds import median_sweep, narrow_sweep, threshold_max, threshold_t50, threshold_x
-
-__all__ = [
-    "METHODS",
-    "Estimate",
-    "FitCheck",
-    "Method",
-    "adjust",
-    "adjusted_count",
-    "area_by_chance",
-    "cdf",
-    "check_fit",
-    "classify_and_count",
-    "difference",
-    "dys",
-    "em",
-    "expectation_maximization",
-    "flagged_share",
-    "interval",
-    "interval_each",
-    "ks_distance",
-    "labels_needed",
-    "median_sweep",
-    "mixture_model",
-    "narrow_sweep",
-    "pacc",
-    "pcc",
-    "pp_area",
-    "prediction_powered",
-    "shift_prior",
-    "threshold_max",
-    "threshold_t50",
-    "threshold_x",
-]

@@ -7,8 +7,9 @@ draw those counts for every resample at once.
 from collections.abc import Callable
 
 import numpy as np
+from numpy.random import Generator
 
-from qlib._checks.arrays import Array
+from qlib._checks.arrays import Array, Transform
 from qlib.quantify.counting import adjust
 from qlib.quantify.estimate import Method
 from qlib.quantify.mixture import cdf
@@ -16,7 +17,7 @@ from qlib.quantify.thresholds import median_sweep, narrow_sweep, near_widest, ov
 
 _THRESHOLDS = 40
 # Which gaps between TPR and FPR a sweep uses, and the share of the widest gap that a resample might use.
-SWEEPS: dict[Method, tuple[Callable[[Array], Array], float]] = {
+SWEEPS: dict[Method, tuple[Transform, float]] = {
     median_sweep: (over_a_quarter, 0.15),
     narrow_sweep: (near_widest, 0.5),
 }
@@ -32,7 +33,7 @@ def _likely_thresholds(positives: Array, negatives: Array, keep: float) -> Array
     return np.quantile(candidates, np.linspace(0, 1, _THRESHOLDS), method="nearest")
 
 
-def _resampled_shares(scores: Array, thresholds: Array, rng: np.random.Generator, resamples: int) -> Array:
+def _resampled_shares(scores: Array, thresholds: Array, rng: Generator, resamples: int) -> Array:
     """The share at or above each threshold, in a row for each resample."""
     counts = np.bincount(thresholds.searchsorted(scores, side="right"), minlength=len(thresholds) + 1)
     drawn = rng.multinomial(len(scores), counts / len(scores), resamples)
@@ -40,17 +41,9 @@ def _resampled_shares(scores: Array, thresholds: Array, rng: np.random.Generator
     return (len(scores) - below) / len(scores)
 
 
-def _median_where(values: Array, used: Array) -> Array:
-    """Each row's median, over its `used` values."""
-    ordered = np.sort(np.where(used, values, np.nan))  # NaN sorts last
-    count = used.sum(axis=1)
-    rows = np.arange(len(values))
-    return (ordered[rows, (count - 1) // 2] + ordered[rows, count // 2]) / 2
-
-
 def resampler(
-    method: Method, positives: Array, negatives: Array, rng: np.random.Generator, resamples: int
-) -> Callable[[Array, np.random.Generator], Array]:
+    method: Method, positives: Array, negatives: Array, rng: Generator, resamples: int
+) -> Callable[[Array, Generator], Array]:
     """What `qlib.quantify.bootstrap.resampler` gives for one of the `SWEEPS`."""
     uses, keep = SWEEPS[method]
     thresholds = _likely_thresholds(positives, negatives, keep)
@@ -59,8 +52,9 @@ def resampler(
     used = uses(tpr - fpr)
     tpr[tpr == fpr] = np.nan  # such a resample has no answer
 
-    def redraw(batch: Array, rng: np.random.Generator) -> Array:
+    def redraw(batch: Array, rng: Generator) -> Array:
         flagged = _resampled_shares(batch, thresholds, rng, resamples)
-        return _median_where(adjust(flagged, tpr, fpr), used)
+        estimates = np.ma.array(adjust(flagged, tpr, fpr), mask=~used)
+        return np.ma.median(estimates, axis=1).filled(np.nan)
 
     return redraw

@@ -1,10 +1,8 @@
 """Speed tricks for the Mixture Model and its alarm. Nothing here is needed to understand either."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from qlib._checks.arrays import Array
+from qlib._checks.arrays import Array, Transform
 
 _CACHED_NUMBERS = 24_000  # about as many as a processor's cache holds, with their intermediate results
 MOST_SCORES = 500
@@ -21,7 +19,7 @@ def either_side_of(steps: Array) -> Array:
     return np.concatenate([[-np.inf], in_turn, [np.inf]])
 
 
-def in_blocks(function: Callable[[Array], Array], values: Array, width: int) -> Array:
+def in_blocks(function: Transform, values: Array, width: int) -> Array:
     """`function(values)`, a few values at a time, where each value needs a row of `width` numbers."""
     count = min(1 + len(values) * width // _CACHED_NUMBERS, len(values))
     return np.concatenate([function(block) for block in np.array_split(values, count)])

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from qlib._checks.arrays import Array
-from qlib.quantify.bootstrap import unseen_share, wilson_range
+from qlib.quantify.bootstrap import if_errors_were_unseen, wilson_range
 from qlib.quantify.clusters import Clusters, widening
 from qlib.quantify.estimate import clipped
 from qlib.quantify.random_sample import prediction_powered, sample_interval
@@ -55,9 +55,9 @@ def label_shift(batch: Array, scores: Array, labels: Array, clusters: Clusters, 
     """
     positives, negatives = scores[labels], scores[~labels]
     P, N = len(positives), len(negatives)
-    if min(P, N) < 2 or positives.mean() - negatives.mean() < 1e-9:
+    separation = positives.mean() - negatives.mean() if min(P, N) >= 2 else 0
+    if separation < 1e-9:
         return could_be_anything(float(batch.mean()), clusters)
-    separation = positives.mean() - negatives.mean()
     shares = np.linspace(-1, 2, 3001)
     unclipped = np.clip((batch.mean() - negatives.mean()) / separation, shares[0], shares[-1])
     share = clipped(unclipped)
@@ -79,8 +79,7 @@ def label_shift(batch: Array, scores: Array, labels: Array, clusters: Clusters, 
 
     # As in `bootstrap_range`: a batch is only a sample, and a few labels may show no error at all.
     sampled = wilson_range(share, len(batch) / widened, level)
-    misses, false_positives = unseen_share(P / widened, level), unseen_share(N / widened, level)
-    if_unseen = (share - false_positives) / (1 - false_positives), share / (1 - misses)
+    if_unseen = if_errors_were_unseen(share, P / widened, N / widened, level)
     ends = [unclipped, *allowed, *sampled, *if_unseen]
     return Answer(unclipped, reach(unclipped, min(ends), max(ends)), parts, clusters)
 
@@ -102,13 +101,14 @@ def covariate_shift(
     for band in np.unique(batch_bands):
         read, unread = labelled_bands == band, batch_bands == band
         weight = unread.mean()
+        curve_says = batch[unread].mean()
         if not read.any():
-            unknown += weight * reach(batch[unread].mean(), 0, 1)
+            unknown += weight * reach(curve_says, 0, 1)
             continue
-        curve_error = np.mean(labels[read] - scores[read])
-        band_share = clipped(batch[unread].mean() + curve_error)
-        corrected[unread] += band_share - batch[unread].mean()
-        labelled_parts[read] = weight * parts_of_mean(labels[read] - scores[read])
+        curve_errors = labels[read] - scores[read]
+        band_share = clipped(curve_says + curve_errors.mean())
+        corrected[unread] += band_share - curve_says
+        labelled_parts[read] = weight * parts_of_mean(curve_errors)
         reaches.append(weight * reach(band_share, *sample_interval(band_share, read.sum(), level)))
 
     # The batch is only a sample too, so the bands' weights are themselves unsure.

@@ -6,24 +6,25 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator, default_rng
 from scipy.special import ndtr, ndtri, stdtrit
 
 from qlib._checks.arrays import Array, quietly
 from qlib._checks.scores import check_level
 from qlib.metrics import wilson_interval
 from qlib.quantify import _fast_sweep
-from qlib.quantify.estimate import Method, Range
+from qlib.quantify.estimate import Interval, Method, Range, clipped
 
 Seed = int | np.random.Generator | None
 
 
-def resample(items: Array, rng: np.random.Generator) -> Array:
+def resample(items: Array, rng: Generator) -> Array:
     return items[rng.integers(len(items), size=len(items))]
 
 
 def resampler(
     method: Method, positives: Array, negatives: Array, seed: int, resamples: int
-) -> Callable[[Array, np.random.Generator], Array]:
+) -> Callable[[Array, Generator], Array]:
     """A function from a batch to its draws: the method's answer, before clipping, on each resample.
 
     Every batch meets the same resamples of the labelled items. A draw of NaN means "could be anything".
@@ -31,10 +32,10 @@ def resampler(
     if resamples < 2:
         raise ValueError("resamples must be at least 2; 200 is usual.")
     if method in _fast_sweep.SWEEPS:
-        return _fast_sweep.resampler(method, positives, negatives, np.random.default_rng(seed), resamples)
+        return _fast_sweep.resampler(method, positives, negatives, default_rng(seed), resamples)
 
-    def redraw(batch: Array, batch_rng: np.random.Generator) -> Array:
-        training_rng = np.random.default_rng(seed)
+    def redraw(batch: Array, batch_rng: Generator) -> Array:
+        training_rng = default_rng(seed)
         draws = []
         for _ in range(resamples):
             training = resample(positives, training_rng), resample(negatives, training_rng)
@@ -46,7 +47,7 @@ def resampler(
     return redraw
 
 
-def middle_of(draws: Array, fewest: int, level: float, lowest: float = 0) -> tuple[float, float]:
+def middle_of(draws: Array, fewest: int, level: float, lowest: float = 0) -> Interval:
     """The range that holds the middle `level` of the draws, for answers from `lowest` to 1.
 
     With only `fewest` items in a class, resamples vary less than new samples would, so the tails are
@@ -74,6 +75,12 @@ def unseen_share(size: Any, level: float) -> float:
     return wilson_range(0, size, level)[1]
 
 
+def if_errors_were_unseen(estimate: float, P: float, N: float, level: float) -> Interval:
+    """30 negatives may show no false positive, yet FPR may well be 10%. Equation 2 says what would follow."""
+    misses, false_positives = unseen_share(P, level), unseen_share(N, level)
+    return (estimate - false_positives) / (1 - false_positives), estimate / (1 - misses)
+
+
 def bootstrap_range(
     estimate: float, draws: Array, size: int, P: int, N: int, level: float, corrects: bool
 ) -> Range:
@@ -83,21 +90,15 @@ def bootstrap_range(
 
     # If the draws lean away from the estimate, it leans as far from the truth: the other end moves out.
     lean = np.where(np.isnan(draws), estimate, draws).mean() - estimate
-    low = low - 2 * max(lean, 0)
-    high = high - 2 * min(lean, 0)
+    ends = [estimate, low - 2 * max(lean, 0), high - 2 * min(lean, 0)]
 
     # A batch with nothing flagged resamples to itself, yet it is no more than a sample of `size` items.
-    batch_low, batch_high = wilson_range(estimate, size, level)
-    low, high = min(low, batch_low), max(high, batch_high)
+    ends += wilson_range(estimate, size, level)
 
-    # So do 30 negatives with no false positive, yet FPR may well be 10%. Equation 2 says what would follow.
+    # Nor do resamples show a kind of error that the labelled items happened to lack.
     if corrects:
-        unseen_misses = unseen_share(P, level)
-        unseen_false_positives = unseen_share(N, level)
-        low = min(low, (estimate - unseen_false_positives) / (1 - unseen_false_positives))
-        high = max(high, estimate / (1 - unseen_misses))
-
-    return estimate, np.clip(low, 0, estimate), np.clip(high, estimate, 1)
+        ends += if_errors_were_unseen(estimate, P, N, level)
+    return estimate, clipped(min(ends)), clipped(max(ends))
 
 
 def change_range(
@@ -105,12 +106,12 @@ def change_range(
 ) -> Range:
     """The same for a change. Each batch is only a sample, and unseen errors would hide some of the change."""
     low, high = middle_of(draws, fewest, level, lowest=-1)
-    change, batch_low, batch_high = difference_of(
+    change, *as_samples = difference_of(
         (before, *wilson_range(before, sizes[0], level)), (after, *wilson_range(after, sizes[1], level))
     )
     stretched = change / (1 - unseen_share(fewest, level))
-    low, high = min(low, batch_low, stretched), max(high, batch_high, stretched)
-    return change, max(low, -1), min(high, 1)
+    ends = np.clip([low, high, *as_samples, stretched], -1, 1)
+    return float(change), float(ends.min()), float(ends.max())
 
 
 def difference_of(before: Range, after: Range) -> Range:

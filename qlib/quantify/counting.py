@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from math import nan
 from typing import Any
 
@@ -11,15 +10,15 @@ from numpy.typing import ArrayLike
 
 from qlib._checks.arrays import Array, as_scores
 from qlib._checks.scores import warn_of_unsuited_threshold
-from qlib.quantify.estimate import Estimate, clipped, guarded, raw_count
+from qlib.quantify.estimate import Estimate, clipped, guarded, raw_count, result
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+@result
 class Count(Estimate):
     flagged: float
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+@result
 class AdjustedCount(Count):
     threshold: float
     tpr: float

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any, TypeVar, dataclass_transform
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +14,13 @@ from qlib._checks import scores as score_checks
 from qlib._checks.arrays import Array, as_scores, warn
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+@dataclass_transform(kw_only_default=True)
+def result(cls: type) -> Any:
+    """Declares a class of results: fields that are filled by name, and never changed."""
+    return dataclass(frozen=True, eq=False, repr=False, kw_only=True)(cls)
+
+
+@result
 class Estimate:
     """A method's answer. A method that has working to show adds its own fields, in a subclass."""
 
@@ -28,7 +34,9 @@ class Estimate:
 
 Method = Callable[..., Estimate]
 Result = TypeVar("Result", bound=Estimate)
+Interval = tuple[float, float]  # low and high
 Range = tuple[Any, Any, Any]  # an estimate, and the low and high ends of its interval
+Ranges = dict[Any, Range]  # by group, or by method
 
 
 def clipped(share: float) -> float:

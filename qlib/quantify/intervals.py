@@ -9,11 +9,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.random import default_rng
 from numpy.typing import ArrayLike
 
 from qlib._checks.arrays import Array, as_scores, pick
 from qlib.quantify.bootstrap import Seed, bootstrap_range, change_range, resampler
-from qlib.quantify.estimate import Method
+from qlib.quantify.estimate import Interval, Method, Range
 from qlib.quantify.methods import METHODS, UNCORRECTED
 from qlib.quantify.random_sample import prediction_powered, sample_interval
 
@@ -32,7 +33,7 @@ def interval(
     rng: Seed = 0,
     level: float = 0.95,
     resamples: int = 200,
-) -> tuple[float, float]:
+) -> Interval:
     """(low, high) for a method's estimate: from the bootstrap, or for PPI from a formula.
 
     It cannot see a bias that every resample shares: CC's interval sits snugly round a wrong number.
@@ -60,12 +61,12 @@ def interval_each(
     training = as_scores(positives, "positives"), as_scores(negatives, "negatives")
     P, N = map(len, training)
     corrects = method not in [METHODS[name] for name in UNCORRECTED]
-    training_seed, batch_seed = np.random.default_rng(rng).integers(2**63, size=2)
+    training_seed, batch_seed = default_rng(rng).integers(2**63, size=2)
     redraw = resampler(method, *training, training_seed, resamples)
     rows = []
     for batch in [as_scores(batch, "batch") for batch in batches]:
         fit = method(batch, *training)
-        draws = redraw(batch, np.random.default_rng(batch_seed))
+        draws = redraw(batch, default_rng(batch_seed))
         if fit.fell_back:
             draws[:] = np.nan
         rows.append(bootstrap_range(fit.prevalence, draws, len(batch), P, N, level, corrects))
@@ -81,7 +82,7 @@ def difference(
     rng: Seed = 0,
     level: float = 0.95,
     resamples: int = 200,
-) -> tuple[float, float, float]:
+) -> Range:
     """(after minus before, low, high). The change is more than chance if the interval leaves out 0.
 
     One classifier counted both batches, so its error pushes both the same way, and mostly cancels.
@@ -95,12 +96,11 @@ def difference(
         )
     training = as_scores(positives, "positives"), as_scores(negatives, "negatives")
     before, after = as_scores(before, "before"), as_scores(after, "after")
-    rng = np.random.default_rng(rng)
+    rng = default_rng(rng)
     redraw = resampler(method, *training, int(rng.integers(2**63)), resamples)
     first, second = method(before, *training), method(after, *training)
     draws = redraw(after, rng) - redraw(before, rng)
     if first.fell_back or second.fell_back:
         draws[:] = np.nan
     sizes, fewest = [len(before), len(after)], min(map(len, training))
-    change, low, high = change_range(first.prevalence, second.prevalence, draws, sizes, fewest, level)
-    return float(change), float(low), float(high)
+    return change_range(first.prevalence, second.prevalence, draws, sizes, fewest, level)

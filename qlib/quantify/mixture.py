@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from qlib._checks.arrays import Array, as_scores
-from qlib._checks.outliers import warn_of_outliers
+from qlib._checks.outliers import pulled_in
 from qlib._checks.scores import with_labels
 from qlib.quantify._shortcuts import either_side_of, in_blocks
-from qlib.quantify.estimate import Estimate, guarded, raw_count
+from qlib.quantify.estimate import Estimate, guarded, raw_count, result
 
 SHARES = np.arange(201) / 200  # design choice 6: 0% to 100% in steps of 0.5%
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+@result
 class BestMixture(Estimate):
     shares: Array  # every share that was tried
     distances: Array  # how badly each of them fits
@@ -25,7 +24,7 @@ class BestMixture(Estimate):
     distance: float
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+@result
 class MixtureOfCDFs(BestMixture):
     above: float  # the shares of the batch that lie beyond every training score
     below: float
@@ -134,8 +133,7 @@ def dys(batch: Array, positives: Array, negatives: Array, bins: int = 8) -> Esti
 
     Equal bins span the training scores; batch scores beyond them join the end bins.
     """
-    training, labels = with_labels(positives, negatives)
-    warn_of_outliers(training, labels)
+    training = pulled_in(*with_labels(positives, negatives))  # or one wild score would stretch the bins
     inner_edges = np.histogram_bin_edges(training, bins)[1:-1]
 
     def histogram(scores: Array) -> Array:

@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from qlib._checks.arrays import Array, as_fractions, as_scores, warn
+from qlib._checks.arrays import Array, Transform, as_fractions, as_scores, warn
 from qlib._checks.outliers import pulled_in
 from qlib._checks.scores import undoing_probabilities, with_labels
 from qlib.calibrate.curves import platt_scaling
 from qlib.quantify.counting import AdjustedCount, adjusted
-from qlib.quantify.estimate import Estimate, guarded, raw_count
+from qlib.quantify.estimate import Estimate, guarded, raw_count, result
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+@result
 class Steps(Estimate):
     path: Array  # the estimate after each step
 
 
-def calibrator(scores: Array, labels: Array) -> Callable[[Array], Array]:
+def calibrator(scores: Array, labels: Array) -> Transform:
     """The sigmoid. It wants log-odds, so scores that are already probabilities are turned back first."""
     log_odds = undoing_probabilities(scores)
     curve = platt_scaling(pulled_in(log_odds(scores), labels), labels)

@@ -7,7 +7,6 @@ Nothing is assumed about how the classes look, or about how good the classifier 
 from __future__ import annotations
 
 from bisect import bisect_left
-from dataclasses import dataclass
 from math import inf
 
 import numpy as np
@@ -17,10 +16,10 @@ from scipy.special import gammaincinv
 from qlib._checks.arrays import as_fractions, as_scores
 from qlib._checks.scores import warn_of_another_scale, with_labels
 from qlib.quantify.bootstrap import wilson_range
-from qlib.quantify.estimate import Estimate, clipped
+from qlib.quantify.estimate import Estimate, Interval, clipped, result
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+@result
 class PredictionPowered(Estimate):
     unclipped: float
     labels_alone: float
@@ -78,7 +77,7 @@ def _effective_labels(n: int, share: float, variance_left: float) -> float:
     return float(n / cautious)
 
 
-def sample_interval(share: float, labels: float, level: float) -> tuple[float, float]:
+def sample_interval(share: float, labels: float, level: float) -> Interval:
     """Wilson's interval for a share of so many labels. PPI's is this, with its `effective_labels`.
 
     Wilson's is too sure when only one or two items of a class were seen. There it is widened to the

@@ -6,14 +6,13 @@ candidates, the one with the largest gap between TPR and FPR wins.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from qlib._checks.arrays import Array, as_fractions, warn
 from qlib.quantify.counting import AdjustedCount, adjust, adjusted
-from qlib.quantify.estimate import Estimate, guarded
+from qlib.quantify.estimate import Estimate, guarded, result
 from qlib.quantify.mixture import cdf
 
 
@@ -26,7 +25,7 @@ class Sweep(NamedTuple):
     fpr: Array
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+@result
 class MedianOfSweep(Estimate):
     unclipped: float
     thresholds: Array

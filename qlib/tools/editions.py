@@ -5,16 +5,18 @@ A record in her folder says which edition each copy was made from, so an untouch
 
 import hashlib
 import json
+from collections import defaultdict
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from qlib.data.writing import whole_or_nothing
+from qlib.tools.notebooks import Json
 
 RECORD_NAME = ".qlib-editions.json"
 VERSION = 2
-Json = dict[str, Any]  # a notebook, a cell or its metadata, as read from the file
+
 
 # Metadata that Jupyter writes by itself, when a notebook is only opened and saved.
 SET_BY_JUPYTER = {"kernelspec", "language_info", "widgets", "trusted"}
@@ -86,9 +88,7 @@ class CourseFolder:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.given = self._read_record()  # for each file that we wrote: its edition
-        self.updated: list[str] = []
-        self.kept: list[str] = []
-        self.offered: list[str] = []
+        self.news: dict[str, list] = defaultdict(list)  # what to tell her, and of which files
 
     def _read_record(self) -> dict[str, Edition]:
         """Without a usable record, more copies count as touched, and nothing is lost."""
@@ -118,9 +118,9 @@ class CourseFolder:
             self.given[copy.name] = current
         elif self._is_untouched(copy):
             self._give(lesson, copy, current)
-            self.updated.append(copy.name)
+            self.news["Brought up to date, since you had not changed them:"].append(copy.name)
         else:
-            self.kept.append(copy.name)
+            self.news["Kept your own version of"].append(copy.name)
             if hers is not None and hers.text == current.text:
                 self.given[copy.name] = current
             self._offer(lesson, current)
@@ -136,7 +136,7 @@ class CourseFolder:
             if not beside.exists() or edition_of(beside) == current or self._is_untouched(beside):
                 break
         self._give(lesson, beside, current)
-        self.offered.append(beside.name)
+        self.news["A new edition is now beside yours:"].append(beside.name)
 
     def _is_untouched(self, copy: Path) -> bool:
         hers, given = edition_of(copy), self.given.get(copy.name)

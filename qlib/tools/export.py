@@ -3,12 +3,9 @@
 import argparse
 import glob
 import signal
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from qlib.tools.lessons import all_lessons
 from qlib.tools.links import colab_link, launch_address, study_link
@@ -24,11 +21,8 @@ PUBLISHED = (
 
 def _matches(path: Path) -> list[Path]:
     """Windows's shells leave * and ? for the program to expand."""
-    if path.exists() or not any(wildcard in str(path) for wildcard in "*?"):
-        return [path]
-    if found := sorted(glob.glob(str(path).replace("[", "[[]"))):  # noqa: PTH207 (the path may be absolute)
-        return [Path(name) for name in found]
-    raise ValueError(f"No file matches {path}.")
+    found = glob.glob(str(path).replace("[", "[[]"))  # noqa: PTH207 (the path may be absolute)
+    return sorted(map(Path, found)) or [path]
 
 
 def _new_folder(named: list[Path]) -> Path:
@@ -65,25 +59,18 @@ def _hosts(repository: str, ref: str, notebook: str) -> dict[str, str]:
     return {"Binder": binder, "Colab": colab_link(repository, ref, notebook)}
 
 
-@contextmanager
-def _signals_as_ctrl_c() -> Iterator[None]:
+def _treat_signals_as_ctrl_c() -> None:
     """`kill` and a closed terminal would end Python with no tidying up. Under nohup, SIGHUP stays ignored."""
     named = [one for one in signal.Signals if one.name in ("SIGTERM", "SIGHUP")]
-    deadly = [one for one in named if signal.getsignal(one) == signal.SIG_DFL]
 
-    def set_all(handler: Any) -> None:
-        for one in deadly:
-            signal.signal(one, handler)
-
-    def stop(*_: Any) -> None:
-        set_all(signal.SIG_IGN)  # a terminal sends two, and the second must not stop the tidying
+    def stop(*_: object) -> None:
+        for one in named:  # a terminal sends two, and the second must not stop the tidying
+            signal.signal(one, signal.SIG_IGN)
         raise KeyboardInterrupt
 
-    set_all(stop)
-    try:
-        yield
-    finally:
-        set_all(signal.SIG_DFL)
+    for one in named:
+        if signal.getsignal(one) == signal.SIG_DFL:
+            signal.signal(one, stop)
 
 
 def export(args: argparse.Namespace) -> None:
@@ -105,8 +92,9 @@ def export(args: argparse.Namespace) -> None:
             hosts[path] = _hosts(args.repository, args.ref, place)
 
     folder.parent.mkdir(parents=True, exist_ok=True)
+    _treat_signals_as_ctrl_c()
     # Built aside, so that a build that fails or is stopped leaves no half of a site.
-    with _signals_as_ctrl_c(), TemporaryDirectory(prefix=".qlib-export-", dir=folder.parent) as scratch:
+    with TemporaryDirectory(prefix=".qlib-export-", dir=folder.parent) as scratch:
         site = Path(scratch)
         python = write_python(site / "python") if args.python else {}
         if args.live:

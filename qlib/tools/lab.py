@@ -50,12 +50,8 @@ def _prepare_course(folder: Path) -> None:
         if not _is_course(folder):
             raise
         print(f"Your lessons could not be brought up to date: {error}")
-    if course.updated:
-        print(f"Brought up to date, since you had not changed them: {', '.join(course.updated)}.")
-    if course.kept:
-        print(f"Kept your own version of {', '.join(course.kept)}.")
-    if course.offered:
-        print(f"A new edition is now beside yours: {', '.join(course.offered)}.")
+    for news, names in course.news.items():
+        print(f"{news} {', '.join(names)}.")
     print(f"Your lessons are in {folder}")
     print("For a fresh copy of one, rename or delete it and run this command again.", flush=True)
 

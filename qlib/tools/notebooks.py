@@ -5,6 +5,8 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+Json = dict[str, Any]  # a notebook, a cell, its metadata, or anything else that is stored or sent as JSON
+
 HEADING = re.compile(r"^#{1,6} +(.+?)[ #]*$", re.MULTILINE)
 FENCED_CODE = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 EMPHASIS = re.compile(r"[*`$]")

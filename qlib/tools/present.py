@@ -15,10 +15,8 @@ JUPYTER_DATA = Path(__file__).with_name("jupyter")  # Voila's "present" template
 def find_lecture(name: str) -> Lecture:
     """A lesson opens the whole course at that lesson, so that its last screen leads on to the next."""
     path = Path(name).expanduser().resolve()
-    if path.is_file() and path.suffix == ".toml":
-        return read_lecture(path)
     if path.is_file():
-        return course_from(path, [])
+        return read_lecture(path) if path.suffix == ".toml" else course_from(path, [])
     if name in PLANS:
         return read_lecture(PLANS[name])
     if path.suffix and name not in [lesson.name for lesson in all_lessons()]:

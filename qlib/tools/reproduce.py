@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+from joblib import cpu_count
 
 from qlib.data.arff import forman_tasks
 from qlib.data.corpora import Task, reuters_topics
@@ -54,7 +55,7 @@ def _plan(args: argparse.Namespace) -> tuple[forman.Plan, str]:
 
 
 def reproduce_forman(args: argparse.Namespace) -> None:
-    if args.repeats < 1 or args.seed < 0 or (args.workers is not None and args.workers < 1):
+    if min(args.repeats, args.workers) < 1 or args.seed < 0:
         raise ValueError("--repeats and --workers must be at least 1, and --seed at least 0.")
     if args.summary and args.summary.resolve() == args.out.resolve():
         raise ValueError("--out and --summary must be different files.")
@@ -67,7 +68,7 @@ def reproduce_forman(args: argparse.Namespace) -> None:
     print(f"{len(tasks)} tasks: {', '.join(task.name for task in tasks)}")
     print("If this is interrupted, run the same command again to resume.", flush=True)
     parts = Path(f"{args.out}.parts", "finished")
-    results = run_resumably(tasks, plan, args.seed, args.repeats, args.workers or -1, parts)
+    results = run_resumably(tasks, plan, args.seed, args.repeats, args.workers, parts)
     _check_targets(args.force, args.out, args.summary)  # again, since the run may have taken hours
     if args.summary:
         data_flag = "--data DIR " if args.data else ""
@@ -122,7 +123,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     grid.add_argument("--data", type=Path, metavar="DIR", help="the paper's ARFF files (default: Reuters)")
     grid.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
     grid.add_argument("--repeats", type=int, default=1, metavar="N", help="default: 1")
-    grid.add_argument("--workers", type=int, metavar="N", help="default: every core")
+    grid.add_argument("--workers", type=int, default=cpu_count(), metavar="N", help="default: every core")
     grid.add_argument("--learners", nargs="+", choices=LEARNERS, help="default: SVM")
     grid.add_argument("--methods", nargs="+", choices=forman.VARIANTS, help="default: CC AC MM")
     grid.add_argument("--summary", type=Path, metavar="FILE.npz", help="also save the form that panels read")

@@ -25,7 +25,7 @@ from playwright.sync_api import expect
 
 from qlib import exercises, explore  # noqa: F401 (exercises defines the course's questions)
 from qlib.data.bundled import DATA
-from qlib.practice.predictions import questions
+from qlib.practice.predictions import QUESTIONS
 
 ATTEMPT = 'def rates(positives, negatives):\n    {}\n\ncheck("rates", rates)'
 IMPORTS = """import ipywidgets
@@ -209,7 +209,7 @@ def test_arrows_browse_a_predictions_choices_and_only_enter_answers(lab):
     expect(radios.last).to_be_focused()
     expect(asked.get_by_role("radio", checked=True)).to_have_count(0)
     lab.keyboard.press("Enter")
-    expect(says(asked)).to_contain_text(questions()["drift"]["choices"][-1][1])
+    expect(says(asked)).to_contain_text(QUESTIONS["drift"]["choices"][-1][1])
 
 
 def test_running_a_cell_again_gives_one_live_panel_and_leaks_no_widget(lab, drift):
@@ -226,7 +226,7 @@ def test_running_a_cell_again_gives_one_live_panel_and_leaks_no_widget(lab, drif
 
 
 def test_a_prediction_gives_its_reason_only_once_chosen(lab):
-    question, asked = questions()["drift"], output(lab, "prediction")
+    question, asked = QUESTIONS["drift"], output(lab, "prediction")
     for number, (choice, reason) in enumerate(question["choices"], 1):
         expect(asked).not_to_contain_text(reason)
         asked.get_by_role("radio", name=choice).check()

@@ -8,7 +8,7 @@ import pytest
 from qlib import metrics, posterior, quantify
 from qlib.exercises import check, predict
 from qlib.practice.checker import EXERCISES
-from qlib.practice.predictions import questions
+from qlib.practice.predictions import QUESTIONS
 
 MISTAKES = [(name, message) for name, task in EXERCISES.items() for message in task.mistakes]
 
@@ -120,7 +120,7 @@ def test_solutions_agree_with_the_library():
     assert quantify.shift_prior([solve["new_threshold"](0.4, 0.1)], 0.4, 0.1) == pytest.approx(0.5)
 
 
-@pytest.mark.parametrize("name", questions())
+@pytest.mark.parametrize("name", QUESTIONS)
 def test_a_prediction_hides_its_reasons_until_a_choice_is_made(name):
     prediction, replies = predict(name), []
     assert prediction.choices.value is None and prediction.reply.value == ""

@@ -62,7 +62,7 @@ def marks_outside(panel):
         low, high = ax.bbox.padded(2).get_points()
         for mark in marks_on(ax):
             points = points_of(mark)
-            if mark.get_gid() != "runs-off" and np.any((points < low) | (points > high)):
+            if np.any((points < low) | (points > high)):
                 found.append((number, type(mark).__name__, mark.get_gid()))
     return found
 

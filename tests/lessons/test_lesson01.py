@@ -157,7 +157,7 @@ def test_it_is_the_mix_and_not_the_number_of_negatives_that_teaches_it_to_say_no
 def test_it_takes_different_negatives_and_not_rarity_to_drag_the_scores_down():
     task = qlib.load_task("subjectivity")
     words = task.counts.sign().astype(float)
-    opinions = words[batch_rows(task, 1)]
+    opinions = words[batch_rows(task, 1, 400)]
 
     def tpr(N, class_weight=None):
         rows, *_ = split(task, 100, N, 0)

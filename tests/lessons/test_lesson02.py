@@ -57,7 +57,7 @@ def test_the_opening_numbers():
     assert f"flags {cc(trained()):.0%} of today's" in prose("02")
     scores, labels = trained().batch(0.8)
     task = qlib.load_task("subjectivity")
-    missed = task.texts[batch_rows(task, 0.8)][labels & (scores <= 0)]
+    missed = task.texts[batch_rows(task, 0.8, 400)][labels & (scores <= 0)]
     assert any("it's worth taking the kids to" in text for text in missed)
     assert round(100 * (0.8 - ac(trained()))) == 2
     flags = " | ".join(f"{0.7 * k + 0.2 * (10 - k):.0f}" for k in range(0, 11, 2))

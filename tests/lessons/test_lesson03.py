@@ -180,7 +180,7 @@ def test_range_clipping_helps_on_average_but_not_always():
 
 def test_figures_2_and_3():
     panel = explore.forman_figure(2)
-    blend, batch = drawn(panel, "negatives", 1)[1][1:-1], drawn(panel, "batch")[1]
+    blend, batch = drawn(panel, "negatives", 1)[1][1:-1], drawn(panel, "batch")[1][1:-1]
     assert blend[: len(batch)] == pytest.approx(batch, abs=0.03)
     for gid, sign in [("positives", 1), ("negatives", -1)]:
         scores, heights = drawn(panel, gid, 0)

@@ -15,7 +15,7 @@ from qlib.experiments.forman import PAPER, PREVALENCES, stored_results
 from qlib.explore.lesson04 import MEASURES
 from qlib.panels.screen import marks_on
 from qlib.panels.style import GREEN, INDIGO, RED
-from qlib.practice.predictions import questions
+from qlib.practice.predictions import QUESTIONS
 
 
 def measured(method, P, N, what="absolute error"):
@@ -124,7 +124,7 @@ def test_with_ten_positives_the_fault_is_the_classifiers_own_threshold():
         np.mean([points(one, 10, N) for N in stored_results().Ns]) for one in ("AC", "X", "MM")
     )
     assert placed < own / 3 and placed == pytest.approx(mm, abs=1)
-    question = questions()["ten-positives"]
+    question = QUESTIONS["ten-positives"]
     assert "The classifier's threshold misses most" in question["choices"][question["right"] - 1][1]
 
 

@@ -19,7 +19,7 @@ from qlib.experiments import bennett
 from qlib.explore.plots.word_evidence import Word, story_so_far, weighted_words
 from qlib.panels.style import NEGATIVE, POSITIVE
 from qlib.practice.checker import EXERCISES
-from qlib.practice.predictions import questions
+from qlib.practice.predictions import QUESTIONS
 
 EARN = qlib.load_task("earn")
 RUBBERMAID, HILLSDOWN = 7838, 8521
@@ -57,7 +57,7 @@ def test_the_opening_bet():
     odds = bennett.log_odds(EARN)
     share, expected, made = sureness(odds.test, odds.test_labels)
     sure = round(share * len(odds.test))
-    question = questions()["sure-and-wrong"]
+    question = QUESTIONS["sure-and-wrong"]
     assert f"sure of {sure:,} test" in question["ask"] and np.exp(-expected) > 0.5
     assert all(f"{made} mistakes" in reason for _, reason in question["choices"])
     assert question["choices"][question["right"] - 1][0] == f"About {round(made, -1)}"

@@ -21,7 +21,7 @@ from qlib.experiments import bennett
 from qlib.explore.lesson06 import SLOPES
 from qlib.panels.style import GREEN
 from qlib.practice.checker import EXERCISES
-from qlib.practice.predictions import questions
+from qlib.practice.predictions import QUESTIONS
 
 
 @cache
@@ -63,7 +63,7 @@ def test_log_loss_by_hand():
 
 def test_the_bills():
     odds, _, raw, q = topic("earn")
-    y, question = odds.test_labels, questions()["the-bill"]
+    y, question = odds.test_labels, QUESTIONS["the-bill"]
     assert f"about £{np.minimum(9 * (1 - raw), raw).sum():.0f}" in question["ask"]
     reasons = [reason for _, reason in question["choices"]]
     assert all(f"£{bill(raw, y)}" in reason for reason in reasons)
@@ -213,7 +213,7 @@ def test_corn_is_underconfident():
     before, after = (np.mean(p[y] > 0.5) for p in (raw, q))
     block.says(1, f"recall falls from {before:.0%} to {after:.0%}")
     assert y[q > 0.5].mean() > y[raw > 0.5].mean() and np.mean(q < 0.1) > 0.95
-    question = questions()["corn"]
+    question = QUESTIONS["corn"]
     assert f"{doubtful.sum()} test stories" in question["ask"]
     assert f"average is {q[doubtful].mean():.0%}" in question["ask"]
     assert f"It is {y[doubtful].mean():.0%}" in question["choices"][question["right"] - 1][1]

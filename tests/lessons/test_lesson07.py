@@ -20,7 +20,7 @@ from qlib.experiments import bennett
 from qlib.experiments.bennett import rare_tasks
 from qlib.panels.style import GREEN, POSITIVE, RED
 from qlib.practice.checker import EXERCISES
-from qlib.practice.predictions import questions
+from qlib.practice.predictions import QUESTIONS
 
 
 def odds_of(name, best_words=None):
@@ -227,7 +227,7 @@ def test_scikit_learn_calibrates_naive_bayess_probabilities():
 
 def test_the_bet():
     raw, plain, cured = (macro_f1(*pooled(name)) for name in ("raw", "sigmoid", "root-length"))
-    question = questions()["rare-topics"]
+    question = QUESTIONS["rare-topics"]
     assert f"F1 from {raw:.2f} to {plain:.2f}" in question["ask"]
     assert f"{len(rare_tasks())} **rare" in prose("07") and f"lifts macro F1 to {cured:.2f}" in prose("07")
     assert (cured - plain) / (raw - plain) == approx(1 / 4, abs=0.03)

@@ -16,7 +16,7 @@ from qlib.experiments.sampling import split
 from qlib.experiments.shift import changed_batch
 from qlib.experiments.simulation import redraw_counts
 from qlib.explore.lesson09 import one_study, with_interval
-from qlib.practice.predictions import questions
+from qlib.practice.predictions import QUESTIONS
 
 FILMS = qlib.load_task("subjectivity")
 
@@ -106,7 +106,7 @@ def test_few_labels_put_a_floor_under_the_width():
     block = TryIt("09", 3)
     block.says(1, f"from {width():.0f} points to {width(size=3200):.0f}", "only 20 opinions")
     block.says(2, f"to {width(size=3200, P=200):.0f} points", f"Those {200 - 20} labels")
-    question = questions()["more-data"]
+    question = QUESTIONS["more-data"]
     assert f"{width():.0f} points wide" in question["ask"] and width(size=16 * 200) > 30
     assert drawn(explore.error_bars(), "widths")[:, -1] == pytest.approx([200, width()])
 
@@ -150,9 +150,9 @@ def test_look_alikes_move_the_interval_and_may_fail_the_test():
     (panel,) = block.panels(1)
     fit, (estimate, low, high) = quantify.check_fit(*grain), with_interval(*grain)
     assert drawn(panel, "interval") == pytest.approx(np.array([[0.6, 0.6], [low, high]]))
-    assert np.interp(0.6, *drawn(panel, "estimates")) == pytest.approx(estimate)
-    assert drawn(panel, "leftover")[1].max() == fit.leftover and drawn(panel, "limit")[1, 0] == fit.limit
-    assert "test fails" in panel.sentence and {"truth", "chance"} <= set(written(panel))
+    assert np.interp(0.6, *drawn(panel, "AC")) == pytest.approx(estimate)
+    assert {"truth", f"area: {fit.leftover:.3f}", f"chance: {fit.limit:.3f}"} <= set(written(panel))
+    assert "test fails" in panel.sentence
 
 
 def test_the_exercises_example():

@@ -15,7 +15,7 @@ from qlib._checks.arrays import quietly
 from qlib.data.bundled import DATA
 from qlib.data.tables.sheets import MAX_ROWS
 from qlib.exercises.lesson10 import true_rise
-from qlib.practice.predictions import questions
+from qlib.practice.predictions import QUESTIONS
 
 PROSE = prose("10")
 KNOWN = qlib.read_table(DATA / "example-labelled.csv")
@@ -110,7 +110,7 @@ def test_intervals_overlap_while_the_rise_is_clear_and_the_cells_agree():
     _, *ends = quantify.difference("AC", *months, *labelled)
     assert ends[0] > 0.03
 
-    question = questions()["overlapping-intervals"]
+    question = QUESTIONS["overlapping-intervals"]
     assert f"{low:.0%} to {high:.0%}, and February's is {next_low:.0%} to {next_high:.0%}" in question["ask"]
     reach = np.hypot(high - low, next_high - next_low) / 2
     if_separate = [0.1 - reach, 0.1 + reach]

@@ -120,7 +120,7 @@ def test_each_shift_keeps_one_picture_and_moves_the_other():
         return np.average(x[1:-1], weights=abs(y[1:-1]))
 
     def above_the_curve(panel):
-        x, y = drawn(panel, "batch", 1)
+        x, y = drawn(panel, "observed", 1)
         return np.max(y - np.interp(x, *drawn(panel, "training", 1)))
 
     trained = shift.train_on_half_and_half(0)

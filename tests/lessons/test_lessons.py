@@ -13,7 +13,7 @@ from qlib.data.bundled import NOTEBOOKS
 from qlib.panels.cell_widget import PLOTS
 from qlib.panels.style import SMALL
 from qlib.practice.checker import EXERCISES
-from qlib.practice.predictions import questions
+from qlib.practice.predictions import QUESTIONS
 
 EVERY_NOTEBOOK = sorted(NOTEBOOKS.glob("*.ipynb"))
 LESSONS = [path for path in EVERY_NOTEBOOK if path.stem[:2].isdigit()]
@@ -110,11 +110,12 @@ def test_a_core_lessons_plots_are_narrow_enough_for_a_phone(path):
 
 def test_every_exercise_and_prediction_is_used_once():
     code = "\n".join(cell for path in EVERY_NOTEBOOK for cell in sources(path, "code"))
-    for call, defined in [("check", EXERCISES), ("predict", questions())]:
+    for call, defined in [("check", EXERCISES), ("predict", QUESTIONS)]:
         assert sorted(re.findall(rf'^{call}\("([\w-]+)"', code, re.M)) == sorted(defined)
 
 
 def test_lesson_00_carries_the_glossary():
     """A learner's working folder has the lessons, but not the docs."""
     glossary = (NOTEBOOKS.parent / "docs" / "glossary.md").read_text(encoding="utf-8")
+    glossary = re.sub(r"\[(\d\d)\]\(.*?\)", r"\1", glossary)  # without its links
     assert glossary.split("\n", 2)[2].strip() in sources(LESSONS[0], "markdown")[-1]

@@ -96,7 +96,8 @@ def test_the_stream_panel_draws_the_track():
     panel, track = explore.news_stream(), tracked()
     for gid, shares in [("truth", track.truth), ("CC", track.counted), ("NS", track.estimate)]:
         assert drawn(panel, gid).tolist() == [track.middle.tolist(), shares.tolist()]
-    assert set(drawn(panel, "band")[1]) == {*track.low, *track.high}
+    (band,) = panel.screen.axes[0].collections[1:]
+    assert set(band.get_paths()[0].vertices[:, 1]) == {*track.low, *track.high}
     assert {"truth", "CC", "NS", "100 of these"} <= written(panel).keys()
     assert f"CC is off by {off_by(track.counted, track)}" in panel.sentence and held(track) in panel.sentence
 
@@ -192,7 +193,7 @@ def test_answers_on_confidence():
 def test_the_confidence_panel_draws_the_tempered_judge():
     judge = load_judge()
     panel = explore.judge_confidence().set(temperature=2.0)
-    assert np.ravel(drawn(panel, "now")) == approx([2, loss(GOOD, 2)])
+    assert np.ravel(drawn(panel, "sigmoid now")) == approx([2, loss(GOOD, 2)])
     bins = metrics.reliability(tempered(expit(judge.log_odds[GOOD]), 2), judge.labels)
     _, heights = drawn(panel, "reliability", 0)
     assert all(np.isclose(heights, share).any() for share in bins.observed[bins.counts >= 20])

@@ -58,9 +58,9 @@ def right(s, t, f):
     [
         ("undo", lambda *x: 100 * right(*x), "not a percentage"),
         ("undo", lambda *x: round(100 * right(*x), 1), "not a percentage"),
-        ("undo", lambda s, t, f: max((s - f) / (t - f), 0), "can go above 1"),
-        ("undo", lambda s, t, f: min((s - f) / (t - f), 1), "can go below 0. "),
-        ("undo", lambda s, t, f: (s - f) / (t - f), "below 0 and above 1"),
+        ("undo", lambda s, t, f: max((s - f) / (t - f), 0), "or above 1"),
+        ("undo", lambda s, t, f: min((s - f) / (t - f), 1), "can go below 0"),
+        ("undo", lambda s, t, f: (s - f) / (t - f), "below 0 or above 1"),
         ("undo", lambda *x: round(right(*x), 2), "rounded"),
         ("undo", lambda *x: str(right(*x)), "You return text"),
         ("undo", lambda *x: f"{right(*x):.0%}", "You return text"),

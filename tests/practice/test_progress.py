@@ -13,7 +13,7 @@ from qlib.data.bundled import NOTEBOOKS
 from qlib.practice import progress
 from qlib.practice.checker import EXERCISES
 from qlib.practice.course_map import CourseMap
-from qlib.practice.predictions import questions
+from qlib.practice.predictions import QUESTIONS
 from qlib.practice.progress import FILE_NAME, Progress
 
 NEW_IN_2 = {"version": 2, "attempts": {}, "solutions": {}, "stopped": {}}
@@ -103,7 +103,7 @@ def test_only_the_newest_panels_are_kept(tmp_path, monkeypatch):
 
 def finish(hers, lesson):
     for name in lesson.predictions:
-        hers.put("predictions", name, questions()[name]["choices"][0][0])
+        hers.put("predictions", name, QUESTIONS[name]["choices"][0][0])
     for name in lesson.exercises:
         hers.put("exercises", name, "solved")
 
@@ -113,7 +113,7 @@ def test_the_map_finds_every_lessons_questions():
     assert [int(lesson.file_name[:2]) for lesson in lessons] == list(range(14))  # and not papers.ipynb
     for lesson in lessons:
         assert lesson.is_core == ("**Core.**" in (NOTEBOOKS / lesson.file_name).read_text(encoding="utf-8"))
-        assert lesson.predictions and set(lesson.predictions) <= set(questions())
+        assert lesson.predictions and set(lesson.predictions) <= set(QUESTIONS)
         assert set(lesson.exercises) <= set(EXERCISES)
     assert "ac_error" in lessons[2].exercises and "undo" in lessons[2].predictions
 

@@ -186,13 +186,10 @@ def test_a_batch_on_another_scale_is_named(method, batch, known):
 
 @pytest.mark.parametrize("name", CORRECTED)
 @pytest.mark.parametrize(("row", "wild"), [(0, 60), (0, -60), (-1, 60), (-1, -999), (0, 12), (-1, 12)])
-def test_one_wild_score_is_harmless_or_named(name, row, wild):
+def test_one_wild_score_is_harmless(name, row, wild):
     known = SCORES.copy()
     known[row] = wild
-    try:
-        assert q.METHODS[name](NEW, known[Y], known[~Y]).prevalence == approx(0.2, abs=0.06)
-    except EstimateWarning as warning:
-        assert f"{wild} is an outlier" in str(warning) and name in ("DyS", "EM", "PACC")
+    assert q.METHODS[name](NEW, known[Y], known[~Y]).prevalence == approx(0.2, abs=0.06)
 
 
 @pytest.mark.parametrize("task", ["subjectivity", "acq", "grain"])

@@ -108,7 +108,7 @@ def test_export_expands_a_star_that_the_shell_left(capsys):
     assert main(["export", "site", "talks [old]/*.ipynb"]) == 0
     assert {page.name for page in Path("site").glob("*.html")} >= {"a.html", "b.html"}
     assert main(["export", "other", "*.ipynb"]) == 1
-    assert "No file matches *.ipynb" in capsys.readouterr().err
+    assert "There is no notebook" in capsys.readouterr().err
 
 
 def test_a_console_that_is_not_utf_8_stops_nothing():

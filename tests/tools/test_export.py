@@ -78,9 +78,9 @@ def assert_terms_lead_to_their_places(site):
     assert formulas.select("p a[href^='06-'][href*='#']")
     for link in glossary.select("td a[href*='#']") + formulas.select("p a[href*='#']"):
         name, place = unquote(link["href"]).split("#")
-        assert name.startswith(link.text) and place in ids[name]
-    unsaid = [row.td.text for row in glossary.select("tbody tr") if not row.select("a[href*='#']")]
-    assert not unsaid, f"The lessons named for these terms never say them: {'; '.join(unsaid)}"
+        assert name.startswith(link.text) and place in ids[name], f"{name} has no heading or bold {place!r}"
+    unlinked = [row.td.text for row in glossary.select("tbody tr") if not row.select("a[href*='#']")]
+    assert not unlinked, f"These terms lead to no place in a lesson: {'; '.join(unlinked)}"
 
 
 def test_the_course_is_a_book_of_linked_pages_that_need_nothing_else(capsys):

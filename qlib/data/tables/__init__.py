@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import compress
 from pathlib import Path
@@ -11,12 +11,24 @@ from typing import Any
 
 import numpy as np
 
-from qlib._checks.arrays import Array
-from qlib.data.tables.layout import SAMPLE, columns_and_lines
+from qlib._checks.arrays import Array, first_few
+from qlib.data.tables.layout import SAMPLE, Wanted, columns_and_lines
 from qlib.data.tables.marks import OWN_LABELS, are_whole, find_marks
-from qlib.data.tables.names import BY_PEOPLE, first_few, mentioning, named, note_on, only, quoted
+from qlib.data.tables.names import (
+    BY_PEOPLE,
+    Cells,
+    Column,
+    Names,
+    Notes,
+    mentioning,
+    named,
+    note_on,
+    only,
+    quoted,
+)
 from qlib.data.tables.opening import read_rows
 from qlib.data.tables.periods import periods
+from qlib.data.writing import StrPath
 from qlib.learners.verdicts import fold, is_free_text, spelling, spelt_alike
 
 MEANS_MISSING = re.compile(r"#?n/?a|nan|null|[?-]|#(div/0|value|ref|name|num|null)[!?]?", re.IGNORECASE)
@@ -30,17 +42,17 @@ ASK_ABOUT_LABELS = (
 class Table:
     """Aligned columns of the labelled rows, the same for the rows with no label, and notes."""
 
-    texts: list[str]
-    labels: list[str] | None
-    groups: list[str] | None
-    clusters: list[str] | None
-    unlabelled: list[str]
-    unlabelled_groups: list[str] | None
-    unlabelled_clusters: list[str] | None
-    notes: list[str]
+    texts: Cells
+    labels: Cells | None
+    groups: Cells | None
+    clusters: Cells | None
+    unlabelled: Cells
+    unlabelled_groups: Cells | None
+    unlabelled_clusters: Cells | None
+    notes: Notes
     sampling: str | None = None  # "random", if `draw_sample` picked just the labelled rows
 
-    def unlabelled_in(self, group: str) -> tuple[list[str], list[str] | None]:
+    def unlabelled_in(self, group: str) -> tuple[Cells, Cells | None]:
         """The texts of one group's rows with no label, and their clusters."""
         is_member = [name == group for name in self.unlabelled_groups or []]
         if not any(is_member):
@@ -62,35 +74,40 @@ class Sheet:
     """A file's cells under its header, before anyone has said which column is which."""
 
     name: str
-    by_column: dict[str, list[str]] = field(repr=False)
+    by_column: dict[str, Cells] = field(repr=False)
     lines: list[int] = field(repr=False)  # on which each row starts
-    notes: list[str]
+    notes: Notes
     separator: str  # empty unless it is CSV or TSV
 
     @property
-    def columns(self) -> list[str]:
+    def columns(self) -> Names:
         return list(self.by_column)
 
-    def find(self, column: object) -> str | None:
+    @property
+    def drawn_within(self) -> Column:
+        """The column of groups, if the kit drew a sample from each."""
+        return self.find(find_marks(self.columns)[1])
+
+    def find(self, column: object) -> Column:
         """The column's name as the file spells it, if it has one such."""
         return only([name for name in self.columns if fold(name) == fold(str(column))])
 
-    def cells(self, column: str) -> list[str]:
+    def cells(self, column: str) -> Cells:
         """One column, with a string for every row."""
         if name := self.find(column):
             return self.by_column[name].copy()
         raise ValueError(f"{self.name} has no column {column!r}. Choose one of {quoted(self.columns)}.")
 
-    def picked(self, column: str | None, rows: Array) -> Any:
+    def picked(self, column: Column, rows: Array) -> Any:
         """The cells of the marked rows, or None for no column."""
         return None if column is None else list(compress(self.cells(column), rows))
 
-    def sample(self, column: str) -> list[str]:
+    def sample(self, column: str) -> Cells:
         """Enough filled cells, from all over the column, to tell what it holds."""
         present = list(filter(None, self.cells(column)))
         return [cell[:200] for cell in present[:: len(present) // SAMPLE + 1]]
 
-    def labels(self, column: str, no_label: Any = None) -> list[str]:
+    def labels(self, column: str, no_label: Any = None) -> Cells:
         """Each row's label, or "" for none. Unless `no_label` is given, an NA on most rows means none."""
         labels = spelt_alike(list(map(spelling, self.cells(column))))
         if no_label is None:
@@ -99,11 +116,11 @@ class Sheet:
         blanks = {spelling(str(value)) for value in np.ravel(no_label)}
         return ["" if label in blanks else label for label in labels]
 
-    def guess(self, role: str) -> str | None:
+    def guess(self, role: str) -> Column:
         """The column for "text", "label" or "group", or None unless exactly one fits."""
         return only(self.fitting(role))
 
-    def fitting(self, role: str) -> list[str]:
+    def fitting(self, role: str) -> Names:
         """Every column that could have this role. One that is called just "text" or "date" beats the rest."""
         if role == "text":
             return mentioning("^text$", self.columns) or self._text_columns()
@@ -116,7 +133,7 @@ class Sheet:
             return [name for name in found if len(set(self.cells(name))) > 1]
         raise ValueError(f"Cannot guess {role!r}. Choose one of: text, label, group.")
 
-    def _text_columns(self) -> list[str]:
+    def _text_columns(self) -> Names:
         """A customary name is needed, and is not enough, since "Any other comment" may always say "no"."""
         taken = named("label date group id", self.columns)
         with_text = [name for name in self.columns if name not in taken and is_free_text(self.sample(name))]
@@ -128,9 +145,9 @@ class Sheet:
     def table(
         self,
         text: str,
-        label: str | None = None,
-        group: str | None = None,
-        cluster: str | None = None,
+        label: Column = None,
+        group: Column = None,
+        cluster: Column = None,
         no_label: Any = None,
     ) -> Table:
         """Take the named columns. A row with no text is no document, but one with no verdict stays."""
@@ -170,7 +187,7 @@ class Sheet:
             raise ValueError(f"{self.name}: the column {column!r} is empty. Choose the one with the texts.")
         return ~np.array(self.cells(column), dtype=bool) & is_free_text(sample)
 
-    def check_labels(self, text: str, label: str, classes: Iterable[str]) -> list[str]:
+    def check_labels(self, text: str, label: str, classes: Iterable[str]) -> Notes:
         """Gives a note where two stray quotes made valid CSV of several rows, with a label inside a cell."""
         if self.find(text) == self.find(label):
             raise ValueError(f"{self.name}: {text!r} cannot be both text and label. Choose two columns.")
@@ -183,9 +200,7 @@ class Sheet:
         merged = map(hides_a_row, *self.by_column.values()) if self.separator else []
         return self.note_on("in which a stray quote seems to have swallowed the next rows", merged)
 
-    def check_draw(
-        self, labels: list[str], group: str | None, period: str = "month"
-    ) -> tuple[bool, list[str]]:
+    def check_draw(self, labels: Cells, group: Column, period: str = "month") -> tuple[bool, Notes]:
         """Whether the labelled rows are just those that the kit drew. If it drew others, notes say how."""
         column, within = find_marks(self.columns)
         if column is None:
@@ -201,11 +216,11 @@ class Sheet:
             notes.append(f"Rows were added or removed since the kit drew its sample{regrouped}.")
         return not notes, notes
 
-    def note_on(self, what: str, marked: Iterable[bool]) -> list[str]:
+    def note_on(self, what: str, marked: Iterable[bool]) -> Notes:
         return note_on(what, list(compress(self.lines, marked)))
 
 
-def _column_for(role: str, sheet: Sheet, taken: list, is_needed: bool = False) -> str | None:
+def _column_for(role: str, sheet: Sheet, taken: list, is_needed: bool = False) -> Column:
     """The one column that fits, unless it is empty. Where none or several do, she is asked."""
     found = [name for name in sheet.fitting(role) if name not in map(sheet.find, taken)]
     if len(found) > 1 or (is_needed and not found):
@@ -218,11 +233,11 @@ def _column_for(role: str, sheet: Sheet, taken: list, is_needed: bool = False) -
 
 
 def read_table(
-    path: str | Path,
-    text: str | None = None,
-    label: str | None = None,
-    group: str | None = None,
-    cluster: str | None = None,
+    path: StrPath,
+    text: Column = None,
+    label: Column = None,
+    group: Column = None,
+    cluster: Column = None,
     no_label: Any = None,
 ) -> Table:
     """Read a file, finding the text and label columns unless they are named. Warns of rows left out.
@@ -233,16 +248,16 @@ def read_table(
     sheet = read_sheet(path, wanted=wanted)
     text = text or _column_for("text", sheet, wanted, is_needed=True)
     label = label or _column_for("label", sheet, [text, *wanted])
-    drawn_within = sheet.find(find_marks(sheet.columns)[1])
-    if drawn_within and sheet.find(group) == drawn_within:  # the sample is random within just these groups
-        sheet.by_column[drawn_within] = periods(sheet.cells(drawn_within), "month", drawn_within)
+    within = sheet.drawn_within
+    if within and sheet.find(group) == within:  # the sample is random within just these groups
+        sheet.by_column[within] = periods(sheet.cells(within), "month", within)
     table = sheet.table(str(text), label, group, cluster, no_label)
     for note in table.notes:
         warnings.warn(note, UserWarning, stacklevel=2)
     return table
 
 
-def read_sheet(source: str | Path | bytes, name: str = "", wanted: Sequence[str] = ()) -> Sheet:
+def read_sheet(source: StrPath | bytes, name: str = "", wanted: Wanted = ()) -> Sheet:
     """Read a path, or the bytes of an upload. Messages call it `name`. `wanted` columns mark the header."""
     name = name or (str(source) if isinstance(source, str | Path) else "The file")
     try:

@@ -4,7 +4,7 @@ import numpy as np
 
 from qlib._checks.arrays import Array
 from qlib.data.tables import MEANS_MISSING, Sheet
-from qlib.data.tables.names import named
+from qlib.data.tables.names import Names, named
 from qlib.learners.verdicts import is_free_text, is_number, meaning, numbers_in
 
 ALL_NUMBERS = "(all numbers)"
@@ -16,7 +16,7 @@ def holds_numbers(sheet: Sheet, column: str) -> bool:
     return sum(map(is_number, present)) > len(present) / 2
 
 
-def measurements(sheet: Sheet, label: str) -> list[str]:
+def measurements(sheet: Sheet, label: str) -> Names:
     """The columns of numbers that describe an item: not its label, its group or its place in the file."""
     row_numbers = [[str(first + i) for i in range(len(sheet.lines))] for first in (0, 1)]
     taken = [label, *named("id", sheet.columns), *named("label date group", sheet.columns, exactly=True)]

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 from statistics import mode
 
-from qlib.data.tables.names import NAMES, named, note_on, plain_name
-from qlib.data.tables.sheets import Row
+from qlib.data.tables.names import NAMES, Cells, Notes, named, note_on, plain_name
+from qlib.data.tables.sheets import Row, Rows
 from qlib.learners.verdicts import fold
 
 MOST_TITLES = 30
@@ -16,11 +16,14 @@ _TOTAL = re.compile("(grand )?totals?:?", re.IGNORECASE)
 _SURVEY_CODE = re.compile(r"\{\W*ImportId|Open-Ended Response$")
 
 
+Wanted = Sequence[str]  # the columns that she named, which mark the header
+
+
 def _filled(row: Row) -> int:
     return sum(map(bool, row.cells))
 
 
-def is_customary(row: Row, wanted: Sequence[str]) -> bool:
+def is_customary(row: Row, wanted: Wanted) -> bool:
     """Whether the row has the `wanted` names or, if none are wanted, a customary one."""
     if wanted:
         return set(map(fold, wanted)) <= set(map(fold, row.cells))
@@ -33,7 +36,7 @@ def _may_start_a_table(above: Row, row: Row) -> bool:
     return follows_a_blank_line or "text" in map(fold, row.cells)
 
 
-def find_header(rows: list[Row], wanted: Sequence[str]) -> Row:
+def find_header(rows: Rows, wanted: Wanted) -> Row:
     """The row with the `wanted` names. Else the first full row, unless a customary one starts a table."""
     top = rows[:MOST_TITLES]
     if asked_for := [row for row in top if wanted and is_customary(row, wanted)]:
@@ -47,8 +50,8 @@ def find_header(rows: list[Row], wanted: Sequence[str]) -> Row:
 
 
 def columns_and_lines(
-    rows: list[Row], separator: str, wanted: Sequence[str]
-) -> tuple[dict[str, list[str]], list[int], list[str]]:
+    rows: Rows, separator: str, wanted: Wanted
+) -> tuple[dict[str, Cells], list[int], Notes]:
     """Each column's cells by its name, the line on which each row starts, and notes."""
     if not rows:
         raise ValueError("it is empty. Give a file with a header row and one document a row.")
@@ -66,14 +69,14 @@ def columns_and_lines(
     return _named_columns(header.cells, body), [row.line for row in body], notes
 
 
-def _describes_columns(header: list[str], cells: list[str]) -> bool:
+def _describes_columns(header: Cells, cells: Cells) -> bool:
     """A survey tool writes its questions and its own codes under the header."""
     names_again = set(map(plain_name, header)) & set(map(plain_name, cells)) - {""}
     asks = any(cell.endswith("?") for cell in cells)
     return bool(names_again and asks) or any(map(_SURVEY_CODE.match, cells))
 
 
-def _not_data(header: list[str], body: list[Row]) -> dict[str, set[int]]:
+def _not_data(header: Cells, body: Rows) -> dict[str, set[int]]:
     """The lines that hold no document, under the reason why."""
     return {
         "for describing the columns, as a survey's export does": {
@@ -84,7 +87,7 @@ def _not_data(header: list[str], body: list[Row]) -> dict[str, set[int]]:
     }
 
 
-def _check_widths(header: list[str], body: list[Row], separator: str) -> list[str]:
+def _check_widths(header: Cells, body: Rows, separator: str) -> Notes:
     """An unquoted separator moves every cell after it, so rows of another width are suspect."""
     widest = max(len(header), mode(len(row.cells) for row in body))
     last_named = max(i + 1 for i, name in enumerate(header) if name)
@@ -100,7 +103,7 @@ def _check_widths(header: list[str], body: list[Row], separator: str) -> list[st
     return note_on("with more or fewer cells than the header names, so cells may have shifted", odd)
 
 
-def _named_columns(header: list[str], body: list[Row]) -> dict[str, list[str]]:
+def _named_columns(header: Cells, body: Rows) -> dict[str, Cells]:
     """Give each column a name of its own, and drop those with neither a name nor a value."""
     copies = Counter(map(fold, header))
     columns = {}

@@ -8,16 +8,18 @@ from collections import Counter
 from itertools import compress
 from typing import Any
 
+from qlib.data.tables.names import Cells, Column, Names
+
 VERSION = "1"
 OWN_LABELS = "your label"  # the column that is added for her, unless she has an empty one
 _HEADING = re.compile(r"drawn by chance v(\d+)(?: within (.+))?", re.IGNORECASE)
 
 
-def heading(group: str | None) -> str:
+def heading(group: Column) -> str:
     return f"drawn by chance v{VERSION}" + (f" within {group}" if group else "")
 
 
-def find_marks(columns: list[str]) -> tuple[str | None, str | None]:
+def find_marks(columns: Names) -> tuple[Column, Column]:
     """The column of marks, and the column of the groups that were drawn from. Either may be None."""
     for found in filter(None, map(_HEADING.fullmatch, columns)):
         if found[1] != VERSION:
@@ -26,14 +28,14 @@ def find_marks(columns: list[str]) -> tuple[str | None, str | None]:
     return None, None
 
 
-def marks_for(is_drawn: Any, groups: list[str] | None) -> list[str]:
+def marks_for(is_drawn: Any, groups: Cells | None) -> Cells:
     groups = groups or [""] * len(is_drawn)
     drawn, sizes = Counter(compress(groups, is_drawn)), Counter(groups)
     mark = {group: f"one of {drawn[group]} from {sizes[group]} rows" for group in sizes}
     return [mark[group] if chosen else "" for group, chosen in zip(groups, is_drawn, strict=True)]
 
 
-def are_whole(marks: list[str], groups: list[str] | None) -> bool:
+def are_whole(marks: Cells, groups: Cells | None) -> bool:
     """Whether the marked rows are still a random sample of the whole file, or of each of these groups."""
     is_drawn = list(map(bool, marks))
     return any(is_drawn) and marks in (marks_for(is_drawn, None), marks_for(is_drawn, groups))

@@ -3,7 +3,13 @@
 import re
 from collections.abc import Iterable
 
+from qlib._checks.arrays import first_few
 from qlib.learners.verdicts import fold
+
+Cells = list[str]  # of one row, or of one column
+Column = str | None  # its name, or None for no column
+Names = list[str]  # of columns
+Notes = list[str]  # sentences on what is odd, or was left out
 
 # Customary headers, which may also end a longer one, as in "review_text".
 NAMES = {
@@ -24,37 +30,27 @@ def plain_name(name: str) -> str:
     return fold(re.sub(r"(?<=[a-z])(?=[A-Z])|\(.*\)|[^\w,;|\t]|_", " ", name[:60]))
 
 
-def named(roles: str, columns: Iterable[str], exactly: bool = False) -> list[str]:
+def named(roles: str, columns: Iterable[str], exactly: bool = False) -> Names:
     """The columns with a customary name for a role, or for any of several, as in "date group"."""
     names = "|".join(NAMES[role] for role in roles.split())
     pattern = names if exactly else rf"([\w ]+ )?({names})s?"
     return [name for name in columns if re.fullmatch(pattern, plain_name(name))]
 
 
-def mentioning(pattern: str, columns: Iterable[str]) -> list[str]:
+def mentioning(pattern: str, columns: Iterable[str]) -> Names:
     return [name for name in columns if re.search(pattern, plain_name(name))]
 
 
-def only(found: list[str]) -> str | None:
+def only(found: Names) -> Column:
     """Where two columns fit, nobody guesses."""
     return found[0] if len(found) == 1 else None
-
-
-def first_few(items: Iterable[object], most: int) -> str:
-    words = [str(item) for item in items]
-    if len(words) > most:
-        words[most:] = ["..."]
-    return ", ".join(words)
 
 
 def quoted(names: Iterable[str]) -> str:
     return first_few((f"'{name}'" for name in names), 20)
 
 
-def note_on(what: str, lines: list[int]) -> list[str]:
+def note_on(what: str, lines: list[int]) -> Notes:
     """One sentence on the given lines, or none if there are none."""
-    if not lines:
-        return []
-    if len(lines) == 1:
-        return [f"1 row {what} (line {lines[0]})."]
-    return [f"{len(lines):,} rows {what} (lines {first_few(lines, 5)})."]
+    s = "s" if len(lines) > 1 else ""
+    return [f"{len(lines):,} row{s} {what} (line{s} {first_few(lines, 5)})."] if lines else []

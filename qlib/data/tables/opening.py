@@ -2,19 +2,19 @@
 
 import csv
 import re
-from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
 
 from charset_normalizer import from_bytes
 
-from qlib.data.tables.layout import SAMPLE, find_header, is_customary
-from qlib.data.tables.names import quoted
+from qlib.data.tables.layout import SAMPLE, Wanted, find_header, is_customary
+from qlib.data.tables.names import Notes, quoted
 from qlib.data.tables.sheets import (
     MAX_BYTES,
     SAVE_AS,
     Row,
+    Rows,
     check_size,
     csv_rows,
     json_rows,
@@ -22,7 +22,7 @@ from qlib.data.tables.sheets import (
     xlsx_sheets,
 )
 
-Found = tuple[list[Row], str, list[str]]  # the rows, the separator (only CSV and TSV have one), and notes
+Found = tuple[list[Row], str, Notes]  # the rows, the separator (only CSV and TSV have one), and notes
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]  # else French passes for Polish
 ONE_COLUMN = "\x1f"  # a separator that no text holds
 SEPARATORS = ["\t", ";", ",", "|", ONE_COLUMN]
@@ -45,7 +45,7 @@ def decode(data: bytes) -> str:
     return str(match)
 
 
-def read_rows(source: str | Path | bytes, wanted: Sequence[str]) -> Found:
+def read_rows(source: str | Path | bytes, wanted: Wanted) -> Found:
     data = _read_path(source) if isinstance(source, str | Path) else bytes(source)
     check_size(len(data), MAX_BYTES, "bytes")
     for signature, what in _OTHER_FORMATS.items():
@@ -68,7 +68,7 @@ def _read_path(source: str | Path) -> bytes:
         return file.read(MAX_BYTES + 1)  # enough to tell that it is too large
 
 
-def _best_sheet(sheets: dict[str, list[Row]], wanted: Sequence[str]) -> Found:
+def _best_sheet(sheets: dict[str, Rows], wanted: Wanted) -> Found:
     def merit(title: str) -> tuple[bool, bool]:
         return is_customary(find_header(sheets[title], wanted), wanted), len(sheets[title]) > 3
 
@@ -77,7 +77,7 @@ def _best_sheet(sheets: dict[str, list[Row]], wanted: Sequence[str]) -> Found:
     return sheets.get(best, []), "", notes
 
 
-def _merit(head: str, separator: str, wanted: Sequence[str]) -> tuple[bool, float]:
+def _merit(head: str, separator: str, wanted: Wanted) -> tuple[bool, float]:
     """Does this separator reveal a customary header, and what share of the rows are as wide as that?
 
     Dialect sniffers will not do: they split a single column of sentences at its commas.
@@ -97,7 +97,7 @@ def _merit(head: str, separator: str, wanted: Sequence[str]) -> tuple[bool, floa
     return is_customary(header, wanted), fmean(as_wide)
 
 
-def _split_text(text: str, wanted: Sequence[str]) -> Found:
+def _split_text(text: str, wanted: Wanted) -> Found:
     if _MARKUP.match(text):
         raise ValueError(f"it holds HTML, XML, a JSON list or RTF, not a table. {SAVE_AS}")
     separator = max(SEPARATORS, key=lambda mark: _merit(text[:1_000_000], mark, wanted))

@@ -6,7 +6,7 @@ from operator import mul
 
 from qlib._checks.arrays import pick
 from qlib.data.tables.dates import CALENDAR, ORDERS, Readings, readings
-from qlib.data.tables.names import mentioning, named
+from qlib.data.tables.names import Cells, mentioning, named
 
 BLANK = "(blank)"
 FORMATS = {"day": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m", "year": "%Y"}
@@ -24,7 +24,7 @@ _UNREAD_DATE = re.compile(
 )
 
 
-def periods(cells: list[str], by: str = "month", column: str = "") -> list[str]:
+def periods(cells: Cells, by: str = "month", column: str = "") -> Cells:
     """Label dates by "day", "week", "month" or "year". Other groups only lose stray spaces and case."""
     form = pick(FORMATS, by, "period")
     cells = [" ".join(cell.split()) for cell in cells]

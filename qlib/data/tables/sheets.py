@@ -11,6 +11,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
+from qlib.data.tables.names import Cells
+
 MAX_BYTES = 200_000_000  # of the file, and of a workbook once unpacked
 MAX_ROWS = 500_000
 MAX_COLUMNS = 1_000
@@ -25,7 +27,10 @@ _NO_ROW = re.compile(
 
 class Row(NamedTuple):
     line: int  # on which it starts
-    cells: list[str]
+    cells: Cells
+
+
+Rows = list[Row]
 
 
 class TooLarge(ValueError):
@@ -43,9 +48,9 @@ def _tidy(cell: str) -> str:
     return unicodedata.normalize("NFC", stripped)
 
 
-def tidy_rows(rows: Iterable[tuple[int, Sequence[str]]]) -> list[Row]:
+def tidy_rows(rows: Iterable[tuple[int, Sequence[str]]]) -> Rows:
     """Strip the cells and skip blank rows, stopping as soon as a limit is passed."""
-    kept: list[Row] = []
+    kept: Rows = []
     size = 0
     for line, cells in rows:
         size += len(cells) or 1
@@ -92,7 +97,7 @@ def _as_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def json_rows(text: str) -> list[Row]:
+def json_rows(text: str) -> Rows:
     """JSON Lines: an object on each line. The header is made of all their keys."""
     records = {}
     for line, source in enumerate(_lines(text), start=1):
@@ -105,7 +110,7 @@ def json_rows(text: str) -> list[Row]:
     return tidy_rows(chain([(0, header)], body))
 
 
-def xlsx_sheets(data: bytes) -> dict[str, list[Row]]:
+def xlsx_sheets(data: bytes) -> dict[str, Rows]:
     """The rows of each visible worksheet that has any, by its title."""
     import openpyxl
 

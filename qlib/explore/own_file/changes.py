@@ -9,7 +9,7 @@ from scipy.special import ndtri
 
 from qlib.data.tables.periods import BLANK, times_of
 from qlib.quantifier.tally import Tally
-from qlib.quantify.estimate import Range
+from qlib.quantify.estimate import Ranges
 
 ALL = "(all)"
 FALSE_ALARMS = 0.05
@@ -24,7 +24,7 @@ class Change(NamedTuple):
     since: str  # the group that it is measured from
 
 
-def trend(tally: Tally, periods: dict[str, Range]) -> Change:
+def trend(tally: Tally, periods: Ranges) -> Change:
     """How far a least-squares line rises from the first period to the last. Surer periods weigh more."""
     _, lows, highs = np.transpose(list(periods.values()))
     precision = 1 / (highs - lows) ** 2
@@ -42,7 +42,7 @@ def smallest_visible(trend: Change) -> float:
     return (reach + ndtri(POWER)) * standard_error
 
 
-def find_changes(tally: Tally, groups: dict[str, Range], in_time: bool) -> dict[str, Change]:
+def find_changes(tally: Tally, groups: Ranges, in_time: bool) -> dict[str, Change]:
     """Each period against the one before, with the trend under ALL; other groups against the highest."""
     groups = {name: share for name, share in groups.items() if name != BLANK and not isnan(share[0])}
     if len(groups) < 2:

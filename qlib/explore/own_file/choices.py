@@ -1,7 +1,6 @@
 """The file panel's choosers. Each is filled in where one answer alone fits, and otherwise she is asked."""
 
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
@@ -9,13 +8,13 @@ import ipywidgets as widgets
 from qlib.data.bundled import DATA
 from qlib.data.tables import Sheet, listed
 from qlib.data.tables.items import ALL_NUMBERS
-from qlib.data.tables.marks import find_marks
-from qlib.data.tables.names import BY_MACHINE, BY_PEOPLE, mentioning, named, only, quoted
+from qlib.data.tables.names import BY_MACHINE, BY_PEOPLE, Names, Notes, mentioning, named, only, quoted
 from qlib.data.tables.periods import FORMATS
+from qlib.data.writing import StrPath
 from qlib.explore.own_file.reading import Question, Source
 from qlib.explore.own_file.upload import FileBox
 from qlib.learners.verdicts import plain_yes
-from qlib.panels.controls import choice, sized, switch
+from qlib.panels.controls import ByControl, choice, sized, switch
 
 CHOOSE = "(choose)"
 NONE = "(none)"
@@ -48,7 +47,7 @@ ASK_ABOUT_IDS = (
 )
 
 
-def _readable(sheet: Sheet, label: str) -> list[str]:
+def _readable(sheet: Sheet, label: str) -> Names:
     found = dict.fromkeys(sheet.fitting("text") + mentioning(BY_MACHINE, sheet.columns))
     return [name for name in found if name not in [label, *mentioning(BY_PEOPLE, sheet.columns)]]
 
@@ -59,10 +58,10 @@ def _repeating_ids(sheet: Sheet) -> set[str]:
 
 
 class FileChoices:
-    def __init__(self, labelled: str | Path, unlabelled: str | Path) -> None:
+    def __init__(self, labelled: StrPath, unlabelled: StrPath) -> None:
         self.known = FileBox("Labelled file", labelled, DATA / "example-labelled.csv")
         self.new = FileBox("File to count", unlabelled, DATA / "example-unlabelled.csv")
-        self.controls: dict[str, Any] = {
+        self.controls: ByControl = {
             "labelled": self.known.path,
             "text": choice("Read"),
             "label": choice("Label"),
@@ -77,7 +76,7 @@ class FileChoices:
             "cluster": choice("Item id"),
             "low_scores": switch("Low scores count"),
         }
-        self._unanswered: list[str] = []
+        self._unanswered: Notes = []
         self.forget()
 
     def rows(self) -> list[list[widgets.Widget]]:
@@ -97,7 +96,7 @@ class FileChoices:
         chooser.value = chosen
         return chosen
 
-    def _fill_column(self, name: str, sheet: Sheet, fitting: list[str], holds: str, *more: str) -> str:
+    def _fill_column(self, name: str, sheet: Sheet, fitting: Names, holds: str, *more: str) -> str:
         """She is asked unless exactly one column fits."""
         column = self._fill(name, [CHOOSE, *sheet.columns, *more], only(fitting) or CHOOSE)
         if column == CHOOSE:
@@ -110,16 +109,17 @@ class FileChoices:
 
     def _fill_labels(self, label: str, sizes: Counter) -> tuple[tuple, tuple]:
         """She says which to count, unless they are yes and no, 1 and 0, or the example's."""
+        classes = len(sizes)
         options = {f"{name} ({sizes[name]:,})": name for name in sorted(sizes)[:MOST_CLASSES]}
-        self.controls["positive"].rows = self.controls["no_label"].rows = min(len(sizes) + 1, 5)
-        self.controls["no_label"].layout.display = None if len(sizes) > 2 else "none"
+        self.controls["positive"].rows = self.controls["no_label"].rows = min(classes + 1, 5)
+        self.controls["no_label"].layout.display = None if classes > 2 else "none"
         plain = "late" if set(sizes) == EXAMPLE_LABELS else plain_yes(sizes) or only(list(sizes))
         positive = self._fill("positive", options, (plain,) if plain else (), about=sizes)
-        no_label = self._fill("no_label", {NONE: NONE, **options}, () if len(sizes) > 2 else (NONE,), sizes)
+        no_label = self._fill("no_label", {NONE: NONE, **options}, () if classes > 2 else (NONE,), sizes)
         is_answered = positive and no_label and set(positive) < set(sizes) - set(no_label)
-        if len(sizes) > MOST_CLASSES:
-            self._unanswered.append(f"The label column has {len(sizes):,} different values. Choose another.")
-        elif len(sizes) > 1 and not is_answered:
+        if classes > MOST_CLASSES:
+            self._unanswered.append(f"The label column has {classes:,} different values. Choose another.")
+        elif classes > 1 and not is_answered:
             self._unanswered.append(ASK_ABOUT_LABELS.format(label, listed(sizes)))
         return positive, no_label
 
@@ -145,15 +145,15 @@ class FileChoices:
         self._unanswered.clear()
         if self.known.is_example and new is not known and not self.new.is_example:
             self._unanswered.append(f"Now give your labelled file too. {NO_LABELS_YET}")
-        drawn_within = new.find(find_marks(new.columns)[1])
-        group = self._fill("group", [NONE, *new.columns], drawn_within or new.guess("group") or NONE)
+
+        group = self._fill("group", [NONE, *new.columns], new.drawn_within or new.guess("group") or NONE)
         their_group = self._fill("labelled_group", [NONE, *known.columns], known.find(group) or NONE)
         period = self.controls["period"].value
 
         label = self._fill_column("label", known, known.fitting("label"), "the labels")
         sizes = Counter(filter(None, [] if label == CHOOSE else known.labels(label, no_label=[])))
         positive, no_label = self._fill_labels(label, sizes)
-        is_drawn, doubts = False, list[str]()
+        is_drawn, doubts = False, Notes()
         if sizes and new is known:
             is_drawn, doubts = known.check_draw(known.labels(label, no_label), new.find(group), period)
         sampling = self._fill("sampling", WAYS, "random" if is_drawn else NOT_SAID, about=known.columns)

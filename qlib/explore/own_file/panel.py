@@ -2,22 +2,22 @@
 
 from contextlib import suppress
 from html import escape
-from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
 from matplotlib.axes import Axes
 
-from qlib._checks.arrays import pick, warn
+from qlib._checks.arrays import warn
 from qlib.data.drawing import marked_copy
+from qlib.data.writing import StrPath
 from qlib.experiments.busy import slow
 from qlib.explore.own_file.choices import NONE, FileChoices
 from qlib.explore.own_file.report import Report, Row, in_her_words, report
 from qlib.explore.own_file.results import as_csv, as_html, in_words
 from qlib.explore.plots.groups import answers_side_by_side, estimates_by_group
 from qlib.learners.verdicts import spelling
-from qlib.panels.controls import assign, sized
+from qlib.panels.controls import ByControl, sized
 from qlib.panels.panel import Panel
 
 # What a chooser offers depends on those before it.
@@ -27,7 +27,7 @@ _STAGES = [("labelled", "unlabelled"), ("label", "group"), ("text",)]
 class FilePanel(Panel):
     formats = {"csv": "text/csv", **Panel.formats}
 
-    def __init__(self, labelled: str | Path, unlabelled: str | Path) -> None:
+    def __init__(self, labelled: StrPath, unlabelled: StrPath) -> None:
         self.choices = FileChoices(labelled, unlabelled)
         self.known, self.new = self.choices.known, self.choices.new
         self.table = widgets.HTML()
@@ -51,20 +51,18 @@ class FilePanel(Panel):
         """One call may name a file and its columns, so the choosers are refilled on the way."""
         for name in values.keys() & {"positive", "no_label"}:  # one label, or several
             values[name] = [spelling(str(label)) for label in np.ravel(values[name])] or [NONE]
-        with self.paused():
-            for stage in _STAGES:
-                for name in values.keys() & stage:
-                    assign(pick(self.controls, name, "control"), name, values[name])
-                if values.keys() & stage:
-                    with suppress(ValueError):  # the panel will show it
-                        self.choices.question()
+        for stage in _STAGES:
+            if given := {name: values[name] for name in stage if name in values}:
+                self.assign(given)
+                with self.paused(), suppress(ValueError):  # the panel will show it
+                    self.choices.question()
         return super().set(**values)
 
     def reset(self) -> Panel:
         self.choices.forget()
         return self.set(**{name: value for name, value in self._opening.items() if value not in (None, ())})
 
-    def memento(self) -> dict[str, Any]:
+    def memento(self) -> ByControl:
         """Nothing is kept: an upload is gone with its kernel, and her other choices were about it."""
         return {}
 

@@ -7,8 +7,10 @@ import numpy as np
 from qlib._checks.arrays import Array, warn
 from qlib.data.tables import Sheet
 from qlib.data.tables.items import holds_numbers, kind_of, measurements, read_measurements
+from qlib.data.tables.names import Cells, Column, Names, Notes
 from qlib.data.tables.periods import periods
 from qlib.learners.verdicts import fold, meaning, numbers_in
+from qlib.quantifier.default import Sampling
 
 OTHERS = "another label"
 LABELLED, TO_COUNT = "Labelled file", "File to count"
@@ -17,8 +19,8 @@ LABELLED, TO_COUNT = "Labelled file", "File to count"
 class Source(NamedTuple):
     sheet: Sheet
     column: str  # that is read
-    group: str | None
-    cluster: str | None
+    group: Column
+    cluster: Column
 
 
 class Question(NamedTuple):
@@ -29,7 +31,7 @@ class Question(NamedTuple):
     no_label: tuple[str, ...]
     low_scores: bool  # go with the counted label, as when a score for quality counts the failures
     period: str
-    sampling: str | None
+    sampling: Sampling
     doubts: tuple[str, ...]  # about a sample that the kit drew
 
     @property
@@ -43,19 +45,19 @@ class Question(NamedTuple):
 
 class Items(NamedTuple):
     values: Array
-    groups: list[str] | None
-    clusters: list[str] | None
+    groups: Cells | None
+    clusters: Cells | None
 
 
 class Inputs(NamedTuple):
     kind: str  # "texts", "verdicts", "scores" or "measurements"
-    columns: list[str]  # of the labelled file, that were read
+    columns: Names  # of the labelled file, that were read
     known: Items
     labels: Array
     new: Items
 
 
-def _note(file: str, notes: list[str]) -> None:
+def _note(file: str, notes: Notes) -> None:
     for note in notes:
         warn(f"{file}: {note}")
 
@@ -72,7 +74,7 @@ def _check_same_kind(kind: str, new: Sheet, column: str) -> None:
 
 
 def _items(
-    source: Source, rows: Array, file: str, columns: list[str], kind: str, low_scores: bool
+    source: Source, rows: Array, file: str, columns: Names, kind: str, low_scores: bool
 ) -> tuple[Items, Array]:
     """Also marks the rows that were kept. One with no text is no document, but one with no verdict stays."""
     sheet = source.sheet

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from qlib._checks.arrays import Array, EstimateWarning, quietly, warn
+from qlib.data.tables.names import Notes
 from qlib.data.tables.periods import are_periods, in_order
 from qlib.explore.own_file.changes import ALL, Change, find_changes
 from qlib.explore.own_file.reading import Inputs, Question, read
 from qlib.quantifier import Quantifier
 from qlib.quantifier.default import SAMPLINGS
 from qlib.quantifier.tally import Tally
-from qlib.quantify.estimate import Range
+from qlib.quantify.estimate import Range, Ranges
 
 MAX_GROUPS = 400
 
@@ -46,9 +47,9 @@ class Report(NamedTuple):
     rows: list[Row]  # the whole file, and then each group
     changes: dict[str, Change]
     are_periods: bool
-    each_way: dict[str, Range]  # the whole file's share, under each way of picking the labels
+    each_way: Ranges  # the whole file's share, under each way of picking the labels
     how: str  # what was done, and why
-    doubts: list[str]
+    doubts: Notes
 
 
 class _WithGaps(Quantifier):
@@ -86,10 +87,10 @@ def _row(tally: Tally, name: str, share: Range, change: Change | None) -> Row:
     members = list(tally.groups) if name == ALL else [name]
     is_flagged = np.concatenate([tally.scores_of(member) for member in members]) > 0
     labels = (tally.shared if name == ALL else tally.groups[name]).labelled.codes
-    alone = float(labels.mean()) if len(labels) else nan
+    alone = labels.mean() if len(labels) else nan
     poor_fit = any(member in tally.poor_fit for member in members)
-    row = Row(name, len(is_flagged), *share, float(is_flagged.mean()), poor_fit, len(labels), alone)
-    return row._replace(change=change.size, change_low=change.low, change_high=change.high) if change else row
+    difference = change[:3] if change else ()
+    return Row(name, len(is_flagged), *share, is_flagged.mean(), poor_fit, len(labels), alone, *difference)
 
 
 def report(question: Question) -> Report:

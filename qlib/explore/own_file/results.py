@@ -2,22 +2,17 @@
 
 from math import isnan
 
-from jinja2 import Environment, PackageLoader
-
-from qlib.data.tables.names import first_few, quoted
+from qlib._checks.arrays import first_few
+from qlib.data.tables.names import quoted
 from qlib.data.writing import csv_bytes
 from qlib.explore.own_file.changes import ALL, Change, smallest_visible
 from qlib.explore.own_file.report import Report, Row
-
-TABLE = Environment(loader=PackageLoader(__package__, "."), autoescape=True).get_template("table.html.j2")
-
-
-def _points(change: float) -> str:
-    return f"{100 * change:+.0f}".replace("-", "−")
+from qlib.practice.showing import template
+from qlib.quantifier.wording import signed_points
 
 
 def _with_interval(change: Change) -> str:
-    return f"{_points(change.size)} points ({_points(change.low)} to {_points(change.high)})"
+    return "{} points ({} to {})".format(*map(signed_points, change[:3]))
 
 
 def _verdict(row: Row) -> str:
@@ -25,7 +20,8 @@ def _verdict(row: Row) -> str:
 
 
 def as_html(report: Report) -> str:
-    return TABLE.render(report=report, with_interval=_with_interval, verdict=_verdict)
+    table = template("explore/own_file/table")
+    return table.render(report=report, with_interval=_with_interval, verdict=_verdict)
 
 
 def _csv_cell(value: object) -> object:
@@ -66,7 +62,7 @@ def _comparisons(report: Report) -> str:
         difference = f"{compared[0].group} differs from {first.since} by {_with_interval(first)}"
         return f"{difference}, which {_verdict(compared[0])}."
     other = "the period before" if report.are_periods else first.since
-    moves = [f"{row.group} ({_points(row.change)} points)" for row in compared if row.has_changed]
+    moves = [f"{row.group} ({signed_points(row.change)} points)" for row in compared if row.has_changed]
     return (
         f"Allowing for {len(compared)} comparisons, {len(moves) or 'no single one'} "
         f"{'differ' if len(moves) > 1 else 'differs'} from {other} by more than chance"

@@ -6,6 +6,7 @@ import anywidget
 from traitlets import Int, Unicode
 
 from qlib.data.tables import Sheet, read_sheet
+from qlib.data.writing import StrPath
 from qlib.experiments.busy import slow
 from qlib.panels.controls import text
 
@@ -50,7 +51,7 @@ class Upload(anywidget.AnyWidget):
 class FileBox:
     """A box for a path, and an upload button. Each new file is read once."""
 
-    def __init__(self, title: str, path: str | Path, example: Path) -> None:
+    def __init__(self, title: str, path: StrPath, example: Path) -> None:
         self.path = text(title, str(path), live=False, width="330px")
         self.upload = Upload()
         self.example = example

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from qlib._checks.arrays import Array
 from qlib.explore import Scale, corner, frame, label, marks
 from qlib.explore.plots.methods import look
-from qlib.metrics import Reliability, wilson_interval
+from qlib.metrics import Reliability, reliability, wilson_interval
 from qlib.panels.style import GREY, INK, NEGATIVE, POSITIVE, SMALL
 
 STATED = Scale.percent("stated probability")
@@ -27,26 +27,24 @@ def by_class(ax: Axes, title: str, x: Scale, values: Array, labels: Array, bins:
     corner(ax, "right bottom", "negatives", NEGATIVE)
 
 
-def _pooled(bins: Reliability) -> Array:
+def _pooled(bins: Reliability) -> tuple:
     """Counts, mean probabilities and shares positive, with thin neighbouring bins joined into one."""
     totals: list[Array] = []
-    for count, stated, real in zip(bins.counts, bins.predicted, bins.observed, strict=True):
-        if count == 0:
-            continue
+    for count, stated, real, *_ in np.transpose(bins)[bins.counts > 0]:
         total = count * np.array([1, stated, real])
         if totals and max(count, totals[-1][0]) < ENOUGH:
             totals[-1] += total
         else:
             totals.append(total)
     counts, stated, real = np.transpose(totals)
-    return np.array([counts, stated / counts, real / counts])
+    return counts, stated / counts, real / counts
 
 
-def reliability_diagram(ax: Axes, title: str, bins: Reliability, method: str) -> None:
+def reliability_diagram(ax: Axes, title: str, p: Array, labels: Array, method: str, bins: int = 10) -> None:
     """A dot for each bin, as large as its count, with its 95% Wilson interval through it."""
     frame(ax, title, STATED, Scale.percent("share really positive"), square=True)
     colour, _ = look(method)
-    counts, stated, real = _pooled(bins)
+    counts, stated, real = _pooled(reliability(p, labels, bins))
     marks.diagonal(ax)
     marks.segments(ax, stated, wilson_interval(real * counts, counts), colour, 1.5, alpha=0.4)
     marks.line(ax, stated, real, colour, 2.2, gid="reliability")
@@ -65,21 +63,24 @@ def reliability_diagram(ax: Axes, title: str, bins: Reliability, method: str) ->
 def log_odds_scale(scores: Array, labels: Array, reach: float = 1) -> Scale:
     """A round range that holds most of both classes, times `reach`."""
     most = max(np.quantile(abs(scores[side]), 0.6) for side in (labels, ~labels))
-    wide_enough = [limit for limit in (5, 10, 20, 50, 100, 150, 200, 300) if limit >= most]
-    limit = reach * min(wide_enough, default=500)
+    limit = reach * next((limit for limit in (5, 10, 20, 50, 100, 150, 200, 300) if limit >= most), 500)
     return Scale("naive Bayes log-odds", -limit, limit, ticks=(-limit, 0, limit))
+
+
+def share_in_slices(ax: Axes, edges: Array, scores: Array, labels: Array, colour: str, size: float) -> None:
+    """A dot for each slice of the scores, at its share of positives."""
+    middles = (edges[1:] + edges[:-1]) / 2
+    counts = np.histogram(scores, edges)[0]
+    shares = np.histogram(scores[labels], edges)[0] / np.maximum(counts, 1)
+    many = counts >= ENOUGH
+    few = (counts > 0) & ~many
+    marks.dots(ax, middles[many], shares[many], colour, size=size, gid="observed")
+    marks.dots(ax, middles[few], shares[few], colour, size=size, markerfacecolor="white")
 
 
 def observed_posterior(ax: Axes, title: str, scores: Array, labels: Array) -> Array:
     """The share of positives in each slice of log-odds. Returns log-odds at which to draw a curve."""
     x = log_odds_scale(scores, labels)
     frame(ax, title, x, Scale.percent("share really positive", 1.05))
-    edges = np.linspace(x.low, x.high, 41)
-    middles = (edges[1:] + edges[:-1]) / 2
-    counts = np.histogram(scores, edges)[0]
-    shares = np.histogram(scores[labels], edges)[0] / np.maximum(counts, 1)
-    many = counts >= ENOUGH
-    few = (counts > 0) & ~many
-    marks.dots(ax, middles[many], shares[many], INK, size=6, gid="observed")
-    marks.dots(ax, middles[few], shares[few], INK, size=6, markerfacecolor="white")
+    share_in_slices(ax, np.linspace(x.low, x.high, 41), scores, labels, INK, 6)
     return np.linspace(x.low, x.high, 301)

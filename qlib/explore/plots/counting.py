@@ -39,7 +39,7 @@ def against_truth(ax: Axes, title: str = "Estimate against truth") -> None:
 
 
 def truth_line(ax: Axes, truth: float, at: str = "right bottom") -> None:
-    marks.rule(ax, y=truth, colour=INK, gid="truth")
+    marks.rule(ax, y=truth, colour=INK)
     label(ax, ax.get_xlim()[1], truth, "truth", INK, at)
 
 
@@ -56,8 +56,8 @@ def estimate_line(
 
 def mean_and_range(ax: Axes, x: ArrayLike, repeats: Array, method: str, floor: float = -np.inf) -> None:
     """The mean of the rows, in a band from lowest to highest. What is below `floor` is drawn on it."""
-    lowest, mean, highest = (summary(repeats, axis=0).clip(floor) for summary in (np.min, np.mean, np.max))
-    marks.band(ax, x, lowest, highest, look(method)[0], 0.18)
+    lowest, mean, highest = np.maximum([repeats.min(0), repeats.mean(0), repeats.max(0)], floor)
+    marks.band(ax, x, lowest, highest, look(method)[0])
     curve(ax, x, mean, method, every=1 if len(mean) < 10 else 3)
 
 

@@ -8,8 +8,9 @@ from matplotlib.axes import Axes
 
 from qlib.explore.own_file.report import Report, Row
 from qlib.panels.labels import corner, label
-from qlib.panels.marks import Scale, dots, frame, segments
+from qlib.panels.marks import Scale, dots, frame, line, segments
 from qlib.panels.style import GREY, INDIGO, INK, RED, SMALL
+from qlib.quantifier.wording import in_percent
 
 _TITLE = "Estimates, with 95% intervals"
 _LETTERS_ACROSS = 58  # that fit side by side across the axes
@@ -61,16 +62,15 @@ def estimates_by_group(ax: Axes, report: Report) -> None:
         return (places, shares) if runs_across else (shares, places)
 
     size = 5 if is_crowded else 9
-    ends = [[row.low for row in rows], [row.high for row in rows]]
-    segments(ax, *points(ends), INDIGO, size / 3, gid="intervals")
-    dots(ax, *points([row.estimate for row in rows]), INDIGO, "D", size, gid="estimates")
-    raw_counts = points([row.raw_count for row in rows], 0.15)
-    dots(ax, *raw_counts, RED, "o", size * 0.8, markerfacecolor="none", gid="raw")
+    columns: Any = Row._make(zip(*rows, strict=True))
+    segments(ax, *points([columns.low, columns.high]), INDIGO, size / 3, gid="intervals")
+    dots(ax, *points(columns.estimate), INDIGO, "D", size, gid="estimates")
+    dots(ax, *points(columns.raw_count, 0.15), RED, "o", size * 0.8, markerfacecolor="none", gid="raw")
     corner(ax, "left top", "◆ estimate", INDIGO)
     label(ax, 0.3, 1, "○ raw count", RED, "left top", relative=True)
     # Only a random sample's own share is an estimate of anything, so only that is drawn beside one.
     if report.question.sampling == "random":
-        dots(ax, *points([row.labels_alone for row in rows], -0.15), INK, "s", size * 0.7, gid="labels")
+        dots(ax, *points(columns.labels_alone, -0.15), INK, "s", size * 0.7, gid="labels")
         label(ax, 0.62, 1, "■ labels alone", INK, "left top", relative=True)
 
 
@@ -82,11 +82,11 @@ def answers_side_by_side(ax: Axes, report: Report) -> None:
         Scale.percent("share"),
         Scale("", 2.7, -0.7, ticks=()),
     )
-    for place, (way, (share, low, high)) in enumerate(report.each_way.items()):
+    for place, (way, found) in enumerate(report.each_way.items()):
         colour = INDIGO if report.question.sampling in (way, None) else GREY
-        segments(ax, [[low], [high]], [[place], [place]], colour, 3)
-        dots(ax, share, place, colour, "D", gid=way)
-        words = f"{'at random' if way == 'random' else way}: {share:.0%} ({low:.0%} to {high:.0%})"
+        line(ax, found[1:], [place], colour, 3)
+        dots(ax, found[0], place, colour, "D", gid=way)
+        words = f"{'at random' if way == 'random' else way}: {in_percent(found)}"
         label(ax, 0, place - 0.3, words, colour, "left center", SMALL)
     if len(set(report.each_way.values())) == 1:
         label(ax, 0, 2.4, "Here it makes no difference.", GREY, "left center", SMALL)

@@ -2,6 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.random import default_rng
 
 from qlib._checks.arrays import Array
 from qlib.explore import Scale, corner, frame, marks
@@ -21,7 +22,7 @@ def is_sure(probabilities: Array) -> Array:
 
 def strip(ax: Axes, probabilities: Array, labels: Array, bottom: float, height: float) -> None:
     """Positives lie above negatives, and each document keeps its own height from one frame to the next."""
-    rng = np.random.default_rng(0)
+    rng = default_rng(0)
     shown = rng.permutation(len(labels))[:MOST_DOTS]
     p, labels = probabilities[shown], labels[shown]
     depth, lift = rng.uniform(0.06, 0.94, (2, len(shown)))

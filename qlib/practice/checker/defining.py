@@ -6,12 +6,12 @@ import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
+from numpy.random import Generator
 
 
 class Exercise(NamedTuple):
     solution: Callable
-    inputs: Callable[[np.random.Generator], Any]
+    inputs: Callable[[Generator], Any]
     hints: list[str]
     mistakes: dict[str, Callable]  # what to say, and a function that makes that mistake
 
@@ -19,7 +19,7 @@ class Exercise(NamedTuple):
     def input_names(self) -> list[str]:
         return list(inspect.signature(self.solution).parameters)
 
-    def draw_inputs(self, rng: np.random.Generator) -> tuple:
+    def draw_inputs(self, rng: Generator) -> tuple:
         drawn = self.inputs(rng)
         return drawn if isinstance(drawn, tuple) else (drawn,)
 

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
-import numpy as np
+from numpy.random import Generator, default_rng
 
 from qlib.practice.checker.defining import EXERCISES, Exercise, takes
 from qlib.practice.checker.errors import explain, is_unfinished
 from qlib.practice.checker.keeping import her_code, keep
-from qlib.practice.checker.mistakes import likely_mistakes
-from qlib.practice.checker.running import Trial, is_untouched, run_trial
-from qlib.practice.checker.values import as_numbers, brief, named, same
+from qlib.practice.checker.mistakes import is_close, likely_mistakes
+from qlib.practice.checker.running import Trial, Trials, is_untouched, run_trial
+from qlib.practice.checker.values import brief, named, same
 from qlib.practice.checker.verdict import Verdict, see_that_it_shows
 from qlib.practice.progress import learner
 
@@ -23,7 +23,7 @@ NOT_ATTEMPTED = "Replace the ... with your code, and check it again."
 STOPPED = "Your function was still running. Does a loop in it never end? Change the code, and check it again."
 
 
-def _draw_case(task: Exercise, rng: np.random.Generator) -> tuple[tuple, Any]:
+def _draw_case(task: Exercise, rng: Generator) -> tuple[tuple, Any]:
     try:
         inputs = task.draw_inputs(rng)
         wanted = task.solution(*deepcopy(inputs))
@@ -38,7 +38,7 @@ def _draw_case(task: Exercise, rng: np.random.Generator) -> tuple[tuple, Any]:
     return inputs, wanted
 
 
-def _run_trials(task: Exercise, attempt: Callable, rng: np.random.Generator, count: int) -> list[Trial]:
+def _run_trials(task: Exercise, attempt: Callable, rng: Generator, count: int) -> Trials:
     """They end at the first error."""
     trials = []
     for _ in range(count):
@@ -53,16 +53,7 @@ def _has_a_gap(answer: Any) -> bool:
     return any(part is ... for part in parts)
 
 
-def _is_plain_to_see(miss: Trial) -> bool:
-    """A near miss makes a poor example, since it looks like rounding."""
-    hers = as_numbers(miss.got)
-    ours = as_numbers(miss.wanted)
-    if hers is None or ours is None or hers.shape != ours.shape:
-        return True
-    return not np.allclose(hers, ours, rtol=0.05, atol=0.01)
-
-
-def _judge_trials(task: Exercise, attempt: Callable, trials: list[Trial]) -> tuple[str, str, Trial]:
+def _judge_trials(task: Exercise, attempt: Callable, trials: Trials) -> tuple[str, str, Trial]:
     """The status, the message, and the trial that it is about."""
     first = trials[0]
     last = trials[-1]
@@ -81,14 +72,14 @@ def _judge_trials(task: Exercise, attempt: Callable, trials: list[Trial]) -> tup
     misses = [trial for trial in trials if not same(trial.got, trial.wanted)]
     if not misses:
         return "right", f"It agrees with ours on {len(trials)} random inputs.", first
-    miss = next(filter(_is_plain_to_see, misses), misses[0])
+    miss = min(misses, key=is_close)  # a near miss makes a poor example, since it looks like rounding
     mistake = next(likely_mistakes(task, trials, miss), "")
     inputs = named(task.input_names, miss.inputs)
     example = f"With {inputs}, you return {brief(miss.got)}, and the answer is {brief(miss.wanted)}."
     return "wrong", f"{mistake} {example}".strip(), miss
 
 
-def _judge(name: str, attempt: Callable, rng: np.random.Generator) -> Verdict:
+def _judge(name: str, attempt: Callable, rng: Generator) -> Verdict:
     task = EXERCISES[name]
     if not callable(attempt):
         advice = f'Give check the function itself, with no brackets after it: `check("{name}", {name})`.'
@@ -106,7 +97,7 @@ def _judge(name: str, attempt: Callable, rng: np.random.Generator) -> Verdict:
     return Verdict(status, message, task, printed)
 
 
-def check(name: str, attempt: Callable, rng: np.random.Generator | None = None) -> Verdict:
+def check(name: str, attempt: Callable, rng: Generator | None = None) -> Verdict:
     """Judge `attempt` at the exercise `name`. Its errors go into the verdict, so that Run All carries on.
 
     There is no time limit: a loop that never ends is stopped with Jupyter's own ■ button. Code that was
@@ -121,7 +112,7 @@ def check(name: str, attempt: Callable, rng: np.random.Generator | None = None) 
         verdict = Verdict("stopped", STOPPED, EXERCISES[name])
     else:
         with warnings.catch_warnings(action="ignore"):
-            verdict = _judge(name, attempt, rng or np.random.default_rng(SEED))
+            verdict = _judge(name, attempt, rng or default_rng(SEED))
     verdict = keep(name, code, verdict)
     see_that_it_shows(verdict)
     return verdict

@@ -3,10 +3,9 @@
 import linecache
 import re
 from collections.abc import Callable
-from typing import Any
 
 from qlib.practice.checker.verdict import Verdict
-from qlib.practice.progress import learner
+from qlib.practice.progress import Record, learner
 
 CHECK_LINE = re.compile(r"^check\(.*\)[ \t]*$", re.MULTILINE)
 # The sections of her progress that take her code, after each verdict.
@@ -29,7 +28,7 @@ def her_code(attempt: Callable) -> str:
     return without_check("".join(linecache.getlines(attempt.__code__.co_filename)))
 
 
-def kept_code(record: dict[str, Any], name: str) -> dict[str, str]:
+def kept_code(record: Record, name: str) -> dict[str, str]:
     """Each piece of code, with what to call it."""
     kept = {record["attempts"].get(name): "Your last checked code"}
     kept[record["solutions"].get(name)] = "Your code that passed"

@@ -20,6 +20,9 @@ class Trial(NamedTuple):
     error: BaseException | None
 
 
+Trials = list[Trial]
+
+
 class _FirstWords(io.StringIO):
     def write(self, text: str) -> int:
         room = MOST_PRINTED - self.tell()

@@ -37,10 +37,9 @@ def same(got: Any, wanted: Any) -> bool:
 
 def brief(value: Any) -> str:
     """Text keeps its quotation marks, so that "1" cannot be taken for 1."""
-    if isinstance(value, tuple):
-        text = f"({', '.join(map(brief, value))})"
-    elif isinstance(value, list):
-        text = f"[{', '.join(map(brief, value))}]"
+    if isinstance(value, tuple | list):
+        brackets = "({})" if isinstance(value, tuple) else "[{}]"
+        text = brackets.format(", ".join(map(brief, value)))
     elif isinstance(value, str):
         text = repr(str(value))
     elif isinstance(value, float):

@@ -21,7 +21,7 @@ def find_lecture(root: Path, name: str) -> Lecture:
     return course_from(path, [lesson for lesson in beside if lesson.is_file()])
 
 
-def _jupyter_server_extension_points() -> list[dict[str, str]]:
+def _jupyter_server_extension_points() -> list[dict]:
     return [{"module": __name__}]
 
 

@@ -1,15 +1,17 @@
 """A lecture is a list of screens across notebooks. docs/teaching.md describes its file."""
 
-import json
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+import tomli_w
+
 from qlib.tools.lecture.screens import Screen, screens_of
 from qlib.tools.lessons import find_lesson, is_numbered
-from qlib.tools.notebooks import first_heading, no_such_file, read_notebook
+from qlib.tools.notebooks import Json, first_heading, no_such_file, read_notebook
 
 FORMAT = 1
 PLANS = {path.stem: path for path in sorted(Path(__file__).with_name("plans").glob("*.toml"))}
@@ -17,7 +19,7 @@ FORMER_SCREENS = tomllib.loads(Path(__file__).with_name("former-screens.toml").r
 LECTURE_KEYS = {"format": int, "title": str, "part": list}
 PART_KEYS = {"lesson": str, "notebook": str, "screens": list, "minutes": int, "note": str}
 KINDS = {int: "a whole number", str: "text in quotes", list: "a list"}
-Table = dict[str, Any]  # as read from the TOML
+Names = list[str]  # of screens
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Lecture:
     skipped: Sequence[str] = ()  # listed screens that the course no longer has
 
 
-def read_part(path: Path, names: list[str] | None = None) -> Part:
+def read_part(path: Path, names: Names | None = None) -> Part:
     notebook = read_notebook(path)
     screens = screens_of(notebook)
     if not screens:
@@ -63,7 +65,7 @@ def course_from(opening: Path, lessons: list[Path]) -> Lecture:
     return Lecture(part.title, [part])
 
 
-def _check_keys(table: Table, kinds: dict[str, type]) -> None:
+def _check_keys(table: Json, kinds: dict[str, type]) -> None:
     for key, value in table.items():
         if key not in kinds:
             raise ValueError(f"{key!r} means nothing here. Use {', '.join(kinds)}.")
@@ -71,7 +73,7 @@ def _check_keys(table: Table, kinds: dict[str, type]) -> None:
             raise ValueError(f"{key} must be {KINDS[kinds[key]]}, not {value!r}.")
 
 
-def _notebook_of(table: Table, folder: Path) -> Path:
+def _notebook_of(table: Json, folder: Path) -> Path:
     if ("lesson" in table) == ("notebook" in table):
         raise ValueError('Give either lesson = "03" or notebook = "mine.ipynb".')
     if "lesson" in table:
@@ -82,23 +84,22 @@ def _notebook_of(table: Table, folder: Path) -> Path:
     return path
 
 
-def _runs_today(path: Path, names: list[str], skipped: list[str]) -> list[tuple[Path, list[str]]]:
+def _runs_today(path: Path, names: Names, skipped: Names) -> Iterator[tuple]:
     """Where these screens are now, by their present names. Neighbours in one notebook make a run."""
     present, former = screens_of(read_notebook(path)), FORMER_SCREENS.get(path.stem, {})
-    runs: list[tuple[Path, list[str]]] = []
+    moves = []
     for name in names:
-        now = {"screen": name} if name in present or name not in former else former[name]
-        if not now:
+        if name in present or name not in former:
+            moves.append({"screen": name})
+        elif former[name]:
+            moves.append(former[name])
+        else:
             skipped.append(f"{path.name}, {name!r}")
-            continue
-        home = find_lesson(now["lesson"]) if "lesson" in now else path
-        if not runs or runs[-1][0] != home:
-            runs.append((home, []))
-        runs[-1][1].append(now["screen"])
-    return runs
+    for lesson, run in groupby(moves, key=lambda move: move.get("lesson")):
+        yield find_lesson(lesson) if lesson else path, [move["screen"] for move in run]
 
 
-def _listed_parts(table: Any, folder: Path, skipped: list[str]) -> list[Part]:
+def _listed_parts(table: Any, folder: Path, skipped: Names) -> list[Part]:
     """One [[part]] of a list. It becomes several if some of its screens have moved."""
     if not isinstance(table, dict):
         raise ValueError("Start each part with the line [[part]].")
@@ -114,7 +115,7 @@ def _listed_parts(table: Any, folder: Path, skipped: list[str]) -> list[Part]:
     return parts
 
 
-def _read_table(path: Path) -> Table:
+def _read_table(path: Path) -> Json:
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except ValueError as error:
@@ -136,7 +137,7 @@ def read_lecture(path: Path) -> Lecture:
     except ValueError as error:
         raise ValueError(f"{path.name}: {error}") from None
     parts: list[Part] = []
-    skipped: list[str] = []
+    skipped: Names = []
     faults = []
     for number, listed in enumerate(table["part"], 1):
         try:
@@ -148,22 +149,13 @@ def read_lecture(path: Path) -> Lecture:
     return Lecture(table.get("title", path.stem), parts, skipped=skipped)
 
 
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)  # TOML reads JSON's strings
-
-
 def as_toml(lecture: Lecture, lessons: list[Path]) -> str:
     """A list that names every screen, from the opening part on. `lessons` are named by their numbers."""
-    lines = [f"format = {FORMAT}", f"title = {_quoted(lecture.title)}"]
+    parts = []
     for part in lecture.parts[lecture.opening :]:
-        lines += ["", "[[part]]"]
+        home = {"notebook": part.path.as_posix()}
         if part.path in lessons:
-            lines.append(f"lesson = {_quoted(part.path.stem.split('-')[0])}")
-        else:
-            lines.append(f"notebook = {_quoted(part.path.as_posix())}")
-        if part.minutes:
-            lines.append(f"minutes = {part.minutes}")
-        if part.note:
-            lines.append(f"note = {_quoted(part.note)}")
-        lines += ["screens = [", *(f"    {_quoted(screen.name)}," for screen in part.screens), "]"]
-    return "\n".join(lines) + "\n"
+            home = {"lesson": part.path.stem.split("-")[0]}
+        screens = [screen.name for screen in part.screens]
+        parts.append({**home, "minutes": part.minutes, "note": part.note, "screens": screens})
+    return tomli_w.dumps({"format": FORMAT, "title": lecture.title, "part": parts})

@@ -8,7 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from jinja2 import Environment, PackageLoader
 from jupyter_server.base.handlers import JupyterHandler
 from jupyter_server.services.contents.filemanager import FileContentsManager
 from jupyter_server.utils import ensure_async
@@ -19,19 +18,19 @@ from voila.handler import VoilaHandler
 from voila.paths import collect_template_paths
 from voila.static_file_handler import AllowListFileHandler
 
+from qlib.practice.showing import template
 from qlib.tools.lecture.lists import Lecture
 from qlib.tools.lecture.screens import keep_only
-from qlib.tools.notebooks import add_setup_cell
+from qlib.tools.notebooks import Json, add_setup_cell
 
 KERNEL_ID = re.compile(r'"kernelId": "([\w-]+)"')
 SETUP = 'import os\nos.environ["QLIB_PROGRESS"] = "off"\nos.chdir({folder!r})'
 # Panels' settings outlive a part's kernel, for as long as this server runs. Answers do not.
 SETTINGS = TemporaryDirectory(prefix="qlib-lecture-")
 KEEP_SETTINGS = "from qlib.tools.lecture.kernel import keep_settings_in\nkeep_settings_in({folder!r})"
-TEMPLATES = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
 
 
-def outline(lecture: Lecture) -> list[dict[str, Any]]:
+def outline(lecture: Lecture) -> list[Json]:
     """What the browser needs for its list of screens."""
     entries, minute = [], 0
     for part in lecture.parts:
@@ -99,7 +98,7 @@ class LectureHandler(VoilaHandler):
             return
         part = self.get_argument("part", "0" if len(lecture.parts) == 1 else None)
         if part is None:
-            player = TEMPLATES.get_template("player.html.j2")
+            player = template("tools/lecture/player")
             self.finish(player.render(lecture=lecture, outline=outline(lecture)))
         elif part.isdecimal() and int(part) < len(lecture.parts):
             await self.run_part(lecture, int(part))

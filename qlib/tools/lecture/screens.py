@@ -1,8 +1,9 @@
 """A notebook's screens: a cell tagged "slide" starts one, and those tagged "show" join it."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 from qlib.tools.notebooks import first_heading
@@ -29,11 +30,9 @@ def _shown_cells(notebook: Any) -> list[list[int]]:
     return groups
 
 
-def _unused(name: str, taken: dict[str, Any]) -> str:
-    if name not in taken:
-        return name
+def _unused(name: str, taken: Container) -> str:
     numbered = (f"{name} ({number})" for number in count(2))
-    return next(one for one in numbered if one not in taken)
+    return next(one for one in chain([name], numbered) if one not in taken)
 
 
 def screens_of(notebook: Any) -> dict[str, Screen]:

@@ -9,13 +9,14 @@ from urllib.parse import quote, unquote, urlsplit
 
 from bs4 import BeautifulSoup
 
+from qlib.data.bundled import NOTEBOOKS
 from qlib.panels.cell_widget import STYLES
 from qlib.practice.course_map import CORE
 from qlib.tools.lessons import is_numbered
 from qlib.tools.site.cells import TEMPLATES, CellWriter
 from qlib.tools.site.hiding import leave_out_hidden, write_download
 from qlib.tools.site.pages import Page, parsed
-from qlib.tools.site.reference import reference_page
+from qlib.tools.site.prose import from_markdown
 from qlib.tools.site.wheel import write_wheel
 
 STATIC = Path(__file__).with_name("static")
@@ -38,7 +39,7 @@ def _passages(page: Page) -> list[dict[str, str]]:
     """What a search can find: each section, formula and term of the glossary. Folded answers stay secret."""
     found = [{"title": page.title, "page": "", "address": page.address, "text": ""}]
     for part in page.body.select(".prose :is(h2, p, li, td):not(details *)"):
-        head = part if part.get("id") else part.find("strong", id=True)
+        head = part if part.get("id") else part.select_one(".formulas p > strong")
         if head:
             address = f"{page.address}#{quote(str(head['id']))}"
             found.append({"title": head.get_text(), "page": page.title, "address": address, "text": ""})
@@ -54,6 +55,12 @@ def _part_of_course(path: Path) -> str:
     return "Electives" if is_numbered(path) else "Reference"
 
 
+def _reference_page(name: str) -> Page:
+    source = NOTEBOOKS.with_name("docs") / f"{name}.md"
+    html = from_markdown(source.read_text("utf-8"), source.parent)
+    return Page(source, parsed(f'<div class="prose {name}">{html}</div>'), "Reference")
+
+
 def write_book(notebooks: dict[Path, Any], site: Path, is_course: bool, **options: Any) -> list[str]:
     """Give what the author should know of each notebook. `options` are for the templates."""
     pages, notes = [], []
@@ -65,7 +72,7 @@ def write_book(notebooks: dict[Path, Any], site: Path, is_course: bool, **option
         write_download(path, site)
     if is_course:
         pages.sort(key=lambda page: page.part != "The core")  # so that Next keeps to the core
-        pages += [reference_page(name, pages) for name in ("formulas", "glossary")]
+        pages += map(_reference_page, ["formulas", "glossary"])
     for page in pages:
         _link_up(page.body, [one.address for one in pages])
 

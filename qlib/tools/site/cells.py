@@ -21,6 +21,7 @@ import qlib.exercises  # noqa: F401 (this defines the course's exercises)
 from qlib.panels.cell_widget import PASSAGE, PLOTS
 from qlib.practice.checker import EXERCISES
 from qlib.practice.checker.keeping import without_check
+from qlib.tools.notebooks import Json
 from qlib.tools.site.pictures import store
 from qlib.tools.site.prose import from_markdown
 from qlib.tools.site.running import LIVE, MAKES_A_PANEL, NOTE
@@ -58,7 +59,7 @@ class CellWriter:
 
     def __init__(self, site: Path, notebook: Path, hidden: list[str], live: bool, python: bool) -> None:
         self.site, self.notebook, self.live, self.python = site, notebook, live, python
-        self.panel: dict[str, Any] | None = None
+        self.panel: Json | None = None
         self.panels_written = 0
         self.notes = [LEFT_OUT.format(len(hidden))] if hidden else []
         # The code that defines each exercise: none for the kit's, and None for one that is hidden.
@@ -87,29 +88,29 @@ class CellWriter:
         return str(page)
 
     def _code(self, cell: Any) -> str:
-        panel_names = MAKES_A_PANEL.findall(cell.source)
+        source = cell.source
+        panel_names = MAKES_A_PANEL.findall(source)
         if panel_names:
             self.panel = None
         bundles: list[dict] = [output.get("data", {}) for output in cell.outputs]
-        bundles.append({})  # so that the last one has a follower
-        for data, following in pairwise(bundles):
+        for data, following in pairwise([*bundles, {}]):
             self._prepare(data, following)
         outputs = OUTPUTS.render(
             outputs=cell.outputs,
             panels=panel_names,
-            predictions=PREDICTS.findall(cell.source),
+            predictions=PREDICTS.findall(source),
             markdown=partial(from_markdown, folder=self.notebook.parent),
         )
-        self.definitions |= dict.fromkeys(DEFINES.findall(cell.source), cell.source)
-        is_folded = not cell.source.strip() or cell.metadata.get("jupyter", {}).get("source_hidden")
-        if is_folded or (cell.outputs and ONE_CALL.fullmatch(cell.source)):
+        self.definitions |= dict.fromkeys(DEFINES.findall(source), source)
+        is_folded = not source.strip() or cell.metadata.get("jupyter", {}).get("source_hidden")
+        if is_folded or (cell.outputs and ONE_CALL.fullmatch(source)):
             return outputs  # a reader wants the panel, and not the line that summons it
-        code = highlight(cell.source, PythonLexer(), HtmlFormatter(nowrap=True))
-        checked = CHECKS.search(cell.source)
+        code = highlight(source, PythonLexer(), HtmlFormatter(nowrap=True))
+        checked = CHECKS.search(source)
         definition = self.definitions.get(checked["name"]) if checked and self.python else None
         if checked and definition is not None:
             exercise = checked.groupdict() | {"definition": definition}
-            return PARTS.exercise(code, outputs, exercise, without_check(cell.source))
+            return PARTS.exercise(code, outputs, exercise, without_check(source))
         if checked and self.python:
             self.notes.append(UNCHECKED.format(checked["name"]))
         return str(PARTS.code(code, checked or "exercise" in cell.metadata.tags)) + outputs

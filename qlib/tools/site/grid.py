@@ -4,7 +4,6 @@ from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
-from qlib._checks.arrays import pick
 from qlib.panels import controls as kinds
 from qlib.panels.panel import Panel
 
@@ -34,19 +33,14 @@ def state_after(panel: Panel, setting: Setting) -> State:
     """Move the controls and put them back. That refuses a value they lack, and shows what each move hides."""
     before = panel.values
     state = State({}, [], [])
-    with panel.paused():
-        for name, value in setting.items():
-            kinds.assign(pick(panel.controls, name, "control"), name, value)
-        for name, control in panel.controls.items():
-            state.stops[name] = Stop(
-                kinds.position_of(control), panel.values[name], kinds.readout_of(control)
-            )
-            if control.layout.display == "none" or control.layout.visibility == "hidden":
-                state.hidden.append(name)
-            if not getattr(control, "readout", True):
-                state.secret.append(name)
-        for name, value in before.items():
-            panel.controls[name].value = value
+    panel.assign(setting)
+    for name, control in panel.controls.items():
+        state.stops[name] = Stop(kinds.position_of(control), panel.values[name], kinds.readout_of(control))
+        if control.layout.display == "none" or control.layout.visibility == "hidden":
+            state.hidden.append(name)
+        if not getattr(control, "readout", True):
+            state.secret.append(name)
+    panel.assign(before)
     return state
 
 

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 from bs4 import BeautifulSoup
 
+# What a link can lead to: a heading, a term in bold, or a term of the glossary.
+PLACES = ".prose :is(h1, h2, h3, h4, strong:not(details *)), .glossary td:first-child"
 QUESTION_KEYS = ("data-prediction", "data-exercise")
 
 
@@ -21,13 +22,6 @@ class Page:
     def questions(self) -> list[list]:
         """The names of its predictions, and of the exercises that it can check."""
         return [[tag[key] for tag in self.body.select(f"[{key}]")] for key in QUESTION_KEYS]
-
-    @cached_property
-    def places(self) -> list[tuple[Any, str]]:
-        """Where a term may be explained, with the words there: bold first, then headings, then any prose."""
-        parts = self.body.select(".prose :is(strong, h2, h3, p, li):not(details *)")
-        parts.sort(key=lambda part: {"strong": 0, "h2": 1, "h3": 1}.get(part.name, 2))
-        return [(part, " ".join(part.get_text().split())) for part in parts]
 
     @cached_property
     def title(self) -> str:
@@ -46,7 +40,7 @@ def parsed(html: str) -> BeautifulSoup:
     for table in body.select(".prose table, .html table"):
         table.wrap(body.new_tag("div", attrs={"class": "scrolls", "tabindex": "0"}))
     taken = {tag["id"] for tag in body.find_all(id=True)}
-    for heading in body.select(".prose :is(h1, h2, h3, h4), .glossary td:first-child, .formulas p > strong"):
+    for heading in body.select(PLACES):
         name = heading.get_text().replace(" ", "-")  # as in Jupyter, so that a link to a section finds it
         while name in taken:
             name += "_"

@@ -12,6 +12,7 @@ from qlib.data.corpora import Task
 from qlib.panels import controls as kinds
 from qlib.panels.frames import Frame
 from qlib.panels.panel import Panel
+from qlib.tools.notebooks import Json
 from qlib.tools.site.grid import Grid, Setting, State
 from qlib.tools.site.pictures import store
 from qlib.tools.site.running import LIVE, NOTE
@@ -31,7 +32,7 @@ def _kind(control: Any) -> str:
     return "choice" if hasattr(control, "options") or not isinstance(control.value, bool) else "switch"
 
 
-def _about_state(grid: Grid, state: State) -> dict[str, Any]:
+def _about_state(grid: Grid, state: State) -> Json:
     return {"places": grid.places(state), "hidden": state.hidden, "secret": state.secret}
 
 
@@ -41,7 +42,7 @@ def _has_own_texts() -> bool:
     return any("texts" in getattr(task.read_documents, "keywords", {}) for task in tasks)
 
 
-def record(panel: Panel, grid: Grid, drawn: list[list[Frame]], site: Path) -> dict[str, Any]:
+def record(panel: Panel, grid: Grid, drawn: list[list[Frame]], site: Path) -> Json:
     """Write the frames of each row into `site`, and give what panel.js must know."""
     controls, rows = {}, []
     for name, control in panel.controls.items():
@@ -76,7 +77,7 @@ class Recorder:
             bundle |= self._live_parts(panel, Grid(panel, self.asked))
         display(bundle, raw=True)
 
-    def _live_parts(self, panel: Panel, grid: Grid) -> dict[str, Any]:
+    def _live_parts(self, panel: Panel, grid: Grid) -> Json:
         drawn = [[panel.frame(**setting) for setting in grid.settings_in(row)] for row in grid.rows]
         passages = {frame.passage for frames in drawn for frame in frames} - {""}
         if passages and not self.publish_texts and _has_own_texts():
