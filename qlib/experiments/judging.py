@@ -90,12 +90,9 @@ def b_minus_a(share_of_b: float, labels: int, b_says_film: bool, seed: int) -> R
     read_b = deal(wording, share_of_b, labels, [seed, 3], style_of_b)
     read_only_a = deal(wording, TODAY, 2 * labels, [seed, 1], style_of_a)
 
-    differences = {}
-    for method in METHODS:
+    def difference(method: str) -> Range:
         if method == "AC":
-            differences[method] = quantify.difference("AC", a.scores, b.scores, *read_only_a.by_class())
-        else:
-            of_a = with_interval(method, a, read_a)
-            of_b = with_interval(method, b, read_b)
-            differences[method] = difference_of(of_a, of_b)
-    return differences
+            return quantify.difference("AC", a.scores, b.scores, *read_only_a.by_class())
+        return difference_of(with_interval(method, a, read_a), with_interval(method, b, read_b))
+
+    return {method: difference(method) for method in METHODS}

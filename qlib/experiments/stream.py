@@ -44,8 +44,8 @@ def track_stream(task: Task, labels: int, window: int, seed: int = 0) -> Track:
     """Narrow Sweep, on each whole window of the later stories."""
     positives, negatives, later = train_early(task, labels, seed)
     windows = np.arange(len(later) // window * window).reshape(-1, window)
-    batches = list(later[windows])
-    counted = np.mean(later[windows] > 0, axis=1)
-    estimate, low, high = interval_each("NS", batches, positives, negatives, seed).T
+    batches = later[windows]
+    counted = np.mean(batches > 0, axis=1)
+    estimate, low, high = interval_each("NS", list(batches), positives, negatives, seed).T
     truth = task.labels[EARLY + windows].mean(axis=1)
     return Track(EARLY + windows.mean(axis=1), truth, counted, estimate, low, high)

@@ -1,4 +1,4 @@
-"""The figures of Bennett (2000), computed by us, for any of the 90 topics."""
+"""The figures of Bennett (2000), for any of the 90 topics. papers.ipynb says what the paper reported."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,25 +12,6 @@ from qlib.explore.plots import calibration as plots
 from qlib.explore.plots.posteriors import is_sure
 from qlib.naive_bayes import posterior
 from qlib.panels.style import GREEN, RED
-
-# What the paper says of each figure, topic by topic. It shows no other topics.
-_AT_THE_ENDS = "almost every posterior is at 0 or 1"
-_NOT_GAUSSIAN = "neither class is Gaussian"
-REPORTED = {
-    1: {"earn": _AT_THE_ENDS, "corn": _AT_THE_ENDS},
-    2: {"earn": _NOT_GAUSSIAN, "corn": _NOT_GAUSSIAN},
-    3: {"earn": "roughly an S, with a bump near −200 (off this picture)", "corn": "the S looks lopsided"},
-    4: {"earn": "the fit crosses 50% in the right place", "corn": "the fit lies far to the right"},
-    5: {"earn": "the sigmoid is too high at the low end and too low at the high end, and MSE does not fall"},
-    6: {"corn": "MSE falls, because the sigmoid almost never gives a high probability"},
-}
-
-
-def _the_paper(reported: dict[str, str], topics: list[str]) -> str:
-    """What the paper says of these topics, and nothing that it says of others."""
-    topics = list(dict.fromkeys(topics))
-    remarks = [f"The paper, on {topic}: {reported[topic]}." for topic in topics if topic in reported]
-    return " ".join(remarks) or f"The paper has no such figure for {' or '.join(topics)}."
 
 
 def _posteriors(ax: Axes, title: str, odds: LogOdds) -> str:
@@ -66,20 +47,15 @@ def _fitted(ax: Axes, title: str, odds: LogOdds) -> str:
     return f"A = {fit.A:.3f} and B = {fit.B:.2f}"
 
 
-def _title(number: int, topic: str) -> str:
-    return f"Figure {number}: {topic}" if topic in REPORTED[number] else f"Like Figure {number}: {topic}"
-
-
 def _two_topics(number: int, topic: TaskOrName) -> Panel:
     draw_topic = {1: _posteriors, 2: _log_odds_by_class, 3: _observed, 4: _fitted}[number]
 
     def draw(left: Axes, right: Axes, first: TaskOrName, second: str) -> str:
-        tasks = as_task(first), as_task(second)
-        ours = [
-            f"for {task.name}, {draw_topic(ax, _title(number, task.name), log_odds(task))}"
-            for ax, task in zip((left, right), tasks, strict=True)
-        ]
-        return f"Ours: {'; '.join(ours)}. {_the_paper(REPORTED[number], [task.name for task in tasks])}"
+        sentences = []
+        for ax, task in [(left, as_task(first)), (right, as_task(second))]:
+            found = draw_topic(ax, f"Our Figure {number}: {task.name}", log_odds(task))
+            sentences.append(f"For {task.name}, {found}.")
+        return " ".join(sentences)
 
     first = task_choice(topic, label="Left")
     panel = course_panel(
@@ -91,9 +67,7 @@ def _two_topics(number: int, topic: TaskOrName) -> Panel:
 def _reliability(number: int, topic: TaskOrName) -> Panel:
     def draw(left: Axes, right: Axes, task: TaskOrName) -> str:
         task = as_task(task)
-        shown = {"earn": 5, "corn": 6}.get(task.name, number)
-        ours = reliability_before_and_after(left, right, log_odds(task), _title(shown, task.name), "MSE")
-        return f"Ours: {ours} {_the_paper(REPORTED[shown], [task.name])}"
+        return reliability_before_and_after(left, right, log_odds(task), f"Naive Bayes: {task.name}", "MSE")
 
     panel = course_panel(f"bennett-figure-{number}", draw, task=task_choice(topic))
     return panel.offer(None, task=("earn", "corn", "acq", "cocoa"))
@@ -101,7 +75,7 @@ def _reliability(number: int, topic: TaskOrName) -> Panel:
 
 def bennett_figure(number: int, topic: TaskOrName | None = None) -> Panel:
     """Figure 1 to 6, opening on the paper's topics, earn and corn, or on a `topic` of your own."""
-    if number not in REPORTED:
+    if number not in range(1, 7):
         raise ValueError("Choose Figure 1, 2, 3, 4, 5 or 6.")
     make = _two_topics if number <= 4 else _reliability
     return make(number, topic or ("corn" if number == 6 else "earn"))

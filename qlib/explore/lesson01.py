@@ -80,8 +80,7 @@ def _draw_fooled(task: Task, ax: Axes, page: Axes, threshold: float, mistake: in
         marks.dots(ax, scores[right], heights[right], colour, size=6, markerfacecolor="none")
         marks.dots(ax, scores[fooled], heights[fooled], colour, size=6, gid=kind)
         if mistake > len(fooled):
-            how_many = f"only {len(fooled)}" if len(fooled) else "none"
-            quotes.append(f"<b>{name}:</b> {how_many} at this threshold.")
+            quotes.append(f"<b>{name}:</b> none left to read at this threshold.")
             continue
         worst_first = fooled[np.argsort(-abs(scores[fooled] - threshold), kind="stable")]
         item = worst_first[mistake - 1]

@@ -73,15 +73,11 @@ def correction(task: TaskOrName = "subjectivity") -> Panel:
 
 def _draw_wobble(left: Axes, right: Axes, tpr: float, fpr: float, labels: int, prevalence: float) -> str:
     studies = repeat_study(tpr, fpr, labels, prevalence, default_rng(0))
+    across = Scale("study", -3, STUDIES_DRAWN + 20, ticks=(0, 50, 100))
     sentences = []
     for ax, (method, estimates) in zip((left, right), studies.items(), strict=True):
-        frame(
-            ax,
-            f"{method}, in {STUDIES_DRAWN} studies",
-            Scale("study", -3, STUDIES_DRAWN + 20, ticks=(0, 50, 100)),
-            Scale.percent("estimate"),
-        )
-        marks.dots(ax, range(STUDIES_DRAWN), estimates[:STUDIES_DRAWN], *look(method), 4)
+        frame(ax, f"{method}, in {STUDIES_DRAWN} studies", across, Scale.percent("estimate"))
+        marks.dots(ax, range(STUDIES_DRAWN), estimates[:STUDIES_DRAWN], *look(method), 4, gid=method)
         plots.truth_line(ax, prevalence)
         sentences.append(
             f"{method} averages {estimates.mean():.0%}, with a standard deviation of "

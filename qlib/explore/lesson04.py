@@ -2,12 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from qlib._checks.arrays import Array
 from qlib.experiments.forman import PAPER, PREVALENCES, Results, stored_results
 from qlib.experiments.simulation import hand_count_error
 from qlib.explore import Panel, Scale, controls, corner, frame, marks
@@ -51,15 +49,12 @@ def forman_results(results: Results | None = None) -> Panel:
 
     positives = Scale("training positives P", grid.Ps[0] * 0.85, grid.Ps[-1] * 1.9, ticks=grid.Ps, log=True)
 
-    @lru_cache(maxsize=12)
-    def measured(task: str, name: str, measure: str) -> Array:
-        """The axes are repeat, P, N, prevalence."""
-        values = grid.measure(name, measure)
-        return values.mean(axis=0) if task == "all" else values[grid.tasks.index(task)]
-
     def draw(left: Axes, right: Axes, P: int, N: int, task: str, learner: str, measure: str) -> str:
-        values = {method: measured(task, f"{learner} {method}", measure) for method in methods[learner]}
-        at_N = {method: found[:, :, grid.Ns.index(N)] for method, found in values.items()}
+        tasks = slice(None) if task == "all" else [grid.tasks.index(task)]
+        at_N = {}  # the axes left are repeat, P, prevalence
+        for method in methods[learner]:
+            values = grid.measure(f"{learner} {method}", measure)[tasks].mean(axis=0)
+            at_N[method] = values[:, :, grid.Ns.index(N)]
         by_P = {method: found.mean(axis=-1) for method, found in at_N.items()}
         by_prevalence = {method: found[:, grid.Ps.index(P)] for method, found in at_N.items()}
 

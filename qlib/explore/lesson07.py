@@ -67,8 +67,7 @@ def rare_topics() -> Panel:
         )
 
     method = controls.choice("Calibrator", "sigmoid", CURES)
-    panel = course_panel("rare-topics", draw, method=method, shuffled=controls.switch("Shuffle the dates"))
-    return panel.offer(None)
+    return course_panel("rare-topics", draw, method=method, shuffled=controls.switch("Shuffle the dates"))
 
 
 @slow(keep=16)

@@ -75,8 +75,7 @@ def prior_shift(task: TaskOrName = "subjectivity") -> Panel:
         repairs=controls.switch("Show PACC and EM"),
         feed_back=controls.switch("Correct to EM's estimate"),
     )
-    panel.offer("prevalence", repairs=(False, True), feed_back=(False, True))
-    return panel.drag_on(1, "prevalence")
+    return panel.drag_on(1, "prevalence").offer("prevalence", repairs=(False, True), feed_back=(False, True))
 
 
 def _draw_guesses(ax: Axes, guesses: Array, truth: float, colour: str) -> None:

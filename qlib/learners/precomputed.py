@@ -24,9 +24,12 @@ EACH_CLASS = (
 )
 
 
+Worth = dict[str, float]  # of each verdict, by its meaning
+
+
 class Column(NamedTuple):
     holds_scores: bool  # so that any number stands for itself
-    worth: dict[str, float]  # of each verdict, by its meaning
+    worth: Worth
 
     def read(self, cells: Array) -> Array:
         scores = numbers_in(cells) if self.holds_scores else np.full(len(cells), np.nan)
@@ -47,7 +50,7 @@ def _refuse(cell: object) -> None:
     )
 
 
-def _as_classes(names: list, counted: Any) -> dict[str, float]:
+def _as_classes(names: list, counted: Any) -> Worth:
     return {meaning(name): float(name == counted) for name in names}
 
 
@@ -70,7 +73,7 @@ def _first_reading(cells: Array, is_positive: Array, names: list, positive: Any)
     return Column(True, {})
 
 
-def _flags(said: Array, is_positive: Array) -> dict[str, float]:
+def _flags(said: Array, is_positive: Array) -> Worth:
     """A yes flags the item, unless the labels plainly show that a no does, as "fail" may flag "bad"."""
     says_no = said == NO
     no_flags = beats_chance(1.0 * says_no[is_positive], 1.0 * says_no[~is_positive])
@@ -143,7 +146,7 @@ def precomputed(
     """The scores less a threshold, so that a score above 0 is flagged; and that threshold."""
     if threshold is not None and not np.isfinite(threshold):
         raise ValueError(f"threshold={threshold} must be a finite number. Leave it out to have one chosen.")
-    cells = as_cells(X)[:, 0]
+    cells, *more_columns = as_cells(X).T
     width = 1
     if positive is not None:
         column = _settle(cells, labels == 1, names, positive)
@@ -152,7 +155,7 @@ def precomputed(
             scores = column.read(cells)
             are_on_a_scale = column.holds_scores or not np.isin(scores, (0, 1)).any()
             threshold = default_threshold(scores, labels == 1) if are_on_a_scale else 0.5
-    elif as_cells(X).shape[1] == 1 and np.isin(_meanings(cells), list(map(meaning, names))).mean() > 0.5:
+    elif not more_columns and np.isin(_meanings(cells), list(map(meaning, names))).mean() > 0.5:
         readers = [Column(False, _as_classes(names, counted)) for counted in names]
     else:
         readers = [Column(True, {})] * len(names)

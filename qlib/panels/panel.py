@@ -206,8 +206,8 @@ class Panel(CellWidget):
     def _buttons(self) -> list[widgets.Button]:
         buttons = [self.button("Reset", self.reset)] if self.controls else []
         for kind in self.formats:
-            buttons.append(self.button(f"Save {kind.upper()}", partial(self._download, kind)))
-            buttons[-1].add_class("qlib-save")
+            save = self.button(f"Save {kind.upper()}", partial(self._download, kind))
+            buttons.append(save.add_class("qlib-save"))
         return buttons
 
     def button(self, label: str, action: Callable[[], object]) -> widgets.Button:

@@ -2,19 +2,63 @@
 
 import io
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
+from matplotlib.collections import Collection
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.text import Text
 from PIL import Image
 
-from qlib.panels.backdrop import fingerprint, scenery
+from qlib.panels.backdrop import fingerprint, scenery, titles
+from qlib.panels.labels import Label
 from qlib.panels.marks import is_framed
-from qlib.panels.style import GREY, INK, SMALL, TEXT
+from qlib.panels.style import GREY, HUES, INK, NEGATIVE, PALE, POSITIVE, SMALL, TEXT
+
+_IN_PALETTE = {to_rgb(colour) for colour in (*HUES, GREY, PALE, "white", "black")}
+
+
+@cache
+def _palette() -> Image.Image:
+    """Each of the kit's hues fading to white, and the blends where they meet.
+
+    A fixed palette encodes four times faster than full colour, at under half the bytes. Having Pillow
+    choose one for each frame would double the time that a frame takes.
+    """
+    hues = np.array([to_rgb(hue) for hue in HUES])
+    both_classes = np.add(to_rgb(POSITIVE), to_rgb(NEGATIVE)) / 2
+    fades = [np.linspace(hue, 1, 15, endpoint=False) for hue in [np.zeros(3), *hues, both_classes]]
+    inked = [(hues + to_rgb(shade)) / 2 for shade in (INK, GREY, PALE)]
+    colours = np.vstack([np.ones(3), *fades, *inked])
+    palette = Image.new("P", (1, 1))
+    palette.putpalette((255 * colours).round().astype(np.uint8).tobytes())
+    return palette
+
+
+def _fits_palette(mark: Artist) -> bool:
+    colours: list[Any]
+    match mark:
+        case Label():
+            colours = [mark.colour]
+        case Text() if mark.get_bbox_patch() is None:
+            colours = [mark.get_color()]
+        case Line2D():
+            colours = [mark.get_color(), mark.get_markerfacecolor(), mark.get_markeredgecolor()]
+        case Patch():
+            colours = [mark.get_facecolor(), mark.get_edgecolor()]
+        case Collection():
+            colours = [*mark.get_facecolor(), *mark.get_edgecolor()]
+        case _:
+            return False
+    return all(to_rgb(colour) in _IN_PALETTE for colour in colours)
 
 
 def _row_of_axes(figure: Figure, widths: Sequence[float]) -> list[Axes]:
@@ -72,6 +116,12 @@ class Screen:
     def _is_framed(self) -> bool:
         return self._is_plain() and all(map(is_framed, self.axes))
 
+    def _has_only_our_colours(self) -> bool:
+        parts: list[Artist] = [self.figure.patch]
+        for ax in self.axes:
+            parts += [ax.patch, ax.xaxis.label, ax.yaxis.label, *titles(ax), *marks_on(ax)]
+        return self._is_framed() and all(map(_fits_palette, parts))
+
     def clear(self) -> None:
         """Leave nothing of the last move. Axes are made anew, unless `frame` has promised to set them."""
         if self._is_framed():
@@ -116,8 +166,8 @@ class Screen:
         self._paint()
         canvas: Any = self.figure.canvas
         pixels = Image.frombytes("RGB", canvas.get_width_height(), canvas.buffer_rgba(), "raw", "RGBX")
-        if self._is_framed():  # such plots have few colours, and 256 take under half the time and the bytes
-            pixels = pixels.quantize(method=Image.Quantize.FASTOCTREE)
+        if self._has_only_our_colours():
+            pixels = pixels.quantize(palette=_palette(), dither=Image.Dither.NONE)
         out = io.BytesIO()
         pixels.save(out, "png", compress_level=2)
         return out.getvalue()

@@ -4,6 +4,7 @@ INK, GREY, PALE = "#222222", "#707070", "#d8d8d8"
 POSITIVE, NEGATIVE = "#d97a00", "#2b8cc4"
 RED, INDIGO, GREEN, ROSE, WINE = "#cc3311", "#332288", "#117733", "#c4566a", "#882255"
 TEAL, OLIVE, PURPLE, BLUE = "#008878", "#80801f", "#aa4499", "#0066cc"
+HUES = (INK, POSITIVE, NEGATIVE, RED, INDIGO, GREEN, ROSE, WINE, TEAL, OLIVE, PURPLE, BLUE)
 LOOKS: dict[str, tuple[str, str]] = {}  # the colour and marker of each name that has been given one
 TEXT, SMALL = 12.0, 11.5  # points; a phone shows SMALL 11 pixels high
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qlib.practice.checker.keeping import kept_code
-from qlib.practice.checker.verdict import folded_code
 from qlib.practice.predictions import answers_that_count, current_name
 from qlib.practice.progress import Progress, learner
 from qlib.practice.showing import template
@@ -79,16 +78,11 @@ class CourseMap:
             return "You have finished the core. Choose any elective, such as", unfinished[0]
         return "You have finished the course.", None
 
-    def her_code(self, lesson: Lesson) -> str:
-        """So that she can have it back, whatever became of her notebook."""
-        kept = [pair for name in lesson.exercises for pair in kept_code(self.record, name).items()]
-        return folded_code("Your code", "\n\n".join(f"# {title}\n{code}" for code, title in kept))
-
     def __repr__(self) -> str:
         return f"{self.advice} {self.next_lesson.title}" if self.next_lesson else self.advice
 
     def _repr_html_(self) -> str:
-        return template("practice/templates/map").render(map=self)
+        return template("practice/templates/map").render(map=self, kept_code=kept_code)
 
 
 def course_map() -> CourseMap:

@@ -28,9 +28,7 @@ def _likely_thresholds(positives: Array, negatives: Array, keep: float) -> Array
     candidates = np.union1d(positives, negatives)
     gap = cdf(-positives, -candidates) - cdf(-negatives, -candidates)
     candidates = candidates[near_widest(gap, keep)]
-    if len(candidates) <= _THRESHOLDS:
-        return candidates
-    return np.quantile(candidates, np.linspace(0, 1, _THRESHOLDS), method="nearest")
+    return np.unique(np.quantile(candidates, np.linspace(0, 1, _THRESHOLDS), method="nearest"))
 
 
 def _resampled_shares(scores: Array, thresholds: Array, rng: Generator, resamples: int) -> Array:

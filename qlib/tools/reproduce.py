@@ -19,11 +19,11 @@ from qlib.learners import LEARNERS
 from qlib.tools.fetch import fetch_forman
 
 
-def _check_targets(force: bool, *paths: Path | None) -> None:
-    for path in filter(None, paths):
+def _check_targets(args: argparse.Namespace) -> None:
+    for path in filter(None, [args.out, args.summary]):
         if path.exists() and not path.is_file():
             raise ValueError(f"Cannot write {path}: it is not an ordinary file. Give a file's name.")
-        if path.exists() and path.stat().st_size and not force:
+        if path.exists() and path.stat().st_size and not args.force:
             raise ValueError(f"{path} already exists. Choose another name, or add --force to replace it.")
         try:  # only trying tells: permissions say nothing of a read-only disk, or of a name that is too long
             scratch_beside(path).touch()
@@ -59,7 +59,7 @@ def reproduce_forman(args: argparse.Namespace) -> None:
         raise ValueError("--repeats and --workers must be at least 1, and --seed at least 0.")
     if args.summary and args.summary.resolve() == args.out.resolve():
         raise ValueError("--out and --summary must be different files.")
-    _check_targets(args.force, args.out, args.summary)
+    _check_targets(args)
     plan, flags = _plan(args)
     if args.data:  # these tasks are only ever sampled, so they need no fixed split and no vocabulary
         tasks = [Task(*found, train=np.empty(0), vocabulary=np.empty(0)) for found in forman_tasks(args.data)]
@@ -69,7 +69,7 @@ def reproduce_forman(args: argparse.Namespace) -> None:
     print("If this is interrupted, run the same command again to resume.", flush=True)
     parts = Path(f"{args.out}.parts", "finished")
     results = run_resumably(tasks, plan, args.seed, args.repeats, args.workers, parts)
-    _check_targets(args.force, args.out, args.summary)  # again, since the run may have taken hours
+    _check_targets(args)  # again, since the run may have taken hours
     if args.summary:
         data_flag = "--data DIR " if args.data else ""
         command = f"qlib reproduce forman {data_flag}{flags}"
@@ -92,7 +92,7 @@ def _print_errors(results: forman.Results) -> None:
 
 
 def reproduce_bennett(args: argparse.Namespace) -> None:
-    _check_targets(args.force, args.out)
+    _check_targets(args)
     table = bennett.topic_table()
     rows = [
         (topic, method, scores.mse[index], scores.f1[index])
@@ -119,7 +119,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     for parser, run in [(grid, reproduce_forman), (topics, reproduce_bennett)]:
         parser.add_argument("--out", type=Path, required=True, metavar="FILE.csv")
         parser.add_argument("--force", action="store_true", help="replace files that exist")
-        parser.set_defaults(run=run)
+        parser.set_defaults(run=run, summary=None)
     grid.add_argument("--data", type=Path, metavar="DIR", help="the paper's ARFF files (default: Reuters)")
     grid.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
     grid.add_argument("--repeats", type=int, default=1, metavar="N", help="default: 1")

@@ -12,7 +12,7 @@ from sklearn.datasets import load_breast_cancer
 import qlib
 from qlib import explore, quantify
 from qlib.data.bundled import DATA
-from qlib.experiments.sampling import log_odds_of_numbers
+from qlib.experiments.bennett import log_odds
 
 RNG = np.random.default_rng(0)
 Y = np.arange(600) % 3 == 0
@@ -59,7 +59,7 @@ def test_the_usual_thresholds_are_kept_and_your_own_wins():
 
 def test_your_probabilities_are_the_raw_ones_of_the_calibration_panels():
     task = qlib.own_task(SCORES["probabilities"], Y)
-    train, test = log_odds_of_numbers(task)
+    train, test = log_odds(task).train, log_odds(task).test
     assert train == pytest.approx(logit(SCORES["probabilities"][task.train]))
     assert qlib.posterior(test) == pytest.approx(SCORES["probabilities"][~task.train])
 

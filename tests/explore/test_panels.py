@@ -75,7 +75,7 @@ def assert_drawn(panel):
     assert all(marks_on(ax) for ax in panel.screen.axes if ax.axison), where
     assert np.mean(np.array(Image.open(io.BytesIO(panel.image.value)).convert("L")) < 250) > 0.01, where
     assert all(
-        "carry" in caution or "TPR - FPR" in caution or "converge" in caution or "almost nothing" in caution
+        "carry" in caution or "TPR - FPR" in caution or "converge" in caution or "cut off" in caution
         for caution in panel.cautions
     ), panel.cautions
 

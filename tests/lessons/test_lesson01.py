@@ -94,8 +94,8 @@ def test_the_mistakes_are_drawn_on_their_own_side_and_can_run_out():
     x, y = drawn(panel, "false alarms")
     assert x.tolist() == scores[~labels & (scores > -0.5)].tolist() and (y < 0).all()
     assert drawn(panel, "False alarm")[0] == np.sort(x)[-4]
-    assert written(panel)["misses: 3"] == POSITIVE and "only 3 at this threshold" in panel.image.html
-    assert "none at this threshold" in panel.set(threshold=1.5).image.html
+    assert written(panel)["misses: 3"] == POSITIVE and "none left to read" in panel.image.html
+    assert "none left to read" in panel.set(threshold=1.5).image.html
     assert panel.image.dragged and explore.threshold().image.dragged
 
 

@@ -68,4 +68,4 @@ def test_a_course_panel_is_copied_into_a_cell_and_changed():
     assert changed.controls["tpr"].description == "Sensitivity"
     assert changed.sentence == explore.wobble().sentence
     picture = np.asarray(Image.open(io.BytesIO(changed.image.value)).convert("RGB"))
-    assert (abs(picture - (255, 0, 255)) <= 2).all(axis=2).any()
+    assert (picture == (255, 0, 255)).all(axis=2).any()

@@ -113,14 +113,10 @@ def test_figures_2_to_4_draw_the_maths():
 
 
 @pytest.mark.parametrize("number", range(1, 7))
-def test_the_paper_is_quoted_only_on_the_topics_shown(number):
+def test_a_figure_says_which_topic_it_shows(number):
     panel = explore.bennett_figure(number)
-    last = list(panel.controls)[-1]
     panel.set(**dict.fromkeys(panel.controls, "acq"))
-    assert panel.sentence.endswith("The paper has no such figure for acq.")
-    for name, absent in [("earn", "corn"), ("corn", "earn")]:
-        panel.set(**{last: name})
-        assert f"The paper, on {name}:" in panel.sentence and absent not in panel.sentence
+    assert panel.error == "" and panel.screen.axes[0].get_title("left").endswith(": acq")
 
 
 def test_the_shift_is_not_just_one_of_prevalence():

@@ -77,15 +77,14 @@ def test_colours_are_her_own():
         lambda ax, colour: ax.plot(0.5, 0.5, "s", color=RED, markerfacecolor=colour, markersize=200),
     ],
 )
-def test_a_framed_plot_is_stored_in_few_colours_and_keeps_hers(paint):
+def test_the_small_palette_serves_only_while_it_holds_every_colour(paint):
     def draw(ax, colour):
         frame(ax, "Fixed", Scale("x"), Scale("y"))
         paint(ax, colour)
 
     panel = explore.live(draw, colour=[RED, "#12fe34"])
     assert Image.open(io.BytesIO(panel.image.value)).mode == "P"
-    colour = pixels(panel.set(colour="#12fe34").image.value)[200, 600]
-    assert colour == pytest.approx([0x12, 0xFE, 0x34], abs=1)
+    assert pixels(panel.set(colour="#12fe34").image.value)[200, 600].tolist() == [0x12, 0xFE, 0x34]
 
 
 @pytest.mark.parametrize(

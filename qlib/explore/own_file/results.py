@@ -57,10 +57,10 @@ def _comparisons(report: Report) -> str:
     compared = [row for row in report.rows[1:] if row.group in report.changes]
     if not compared:
         return ""
-    first = report.changes[compared[0].group]
-    if len(compared) == 1:
-        difference = f"{compared[0].group} differs from {first.since} by {_with_interval(first)}"
-        return f"{difference}, which {_verdict(compared[0])}."
+    row, *others = compared
+    first = report.changes[row.group]
+    if not others:
+        return f"{row.group} differs from {first.since} by {_with_interval(first)}, which {_verdict(row)}."
     other = "the period before" if report.are_periods else first.since
     moves = [f"{row.group} ({signed_points(row.change)} points)" for row in compared if row.has_changed]
     return (

@@ -4,9 +4,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from qlib._checks.arrays import Array
-from qlib.explore import Scale, corner, frame, label, marks
+from qlib.explore import Scale, corner, frame, label
 from qlib.explore.plots.methods import look
 from qlib.metrics import Reliability, reliability, wilson_interval
+from qlib.panels.marks import bars, diagonal, dots, line, rule, segments
 from qlib.panels.style import GREY, INK, NEGATIVE, POSITIVE, SMALL
 
 STATED = Scale.percent("stated probability")
@@ -20,9 +21,9 @@ def by_class(ax: Axes, title: str, x: Scale, values: Array, labels: Array, bins:
     top = np.ceil(20 * np.max([positive, negative])) / 20
     ticks = {-top: f"{top:.0%}", 0: "0", top: f"{top:.0%}"}
     frame(ax, title, x, Scale("share of the class", -top * 1.02, top * 1.02, ticks=ticks))
-    marks.rule(ax, y=0, dashes="-")
-    marks.bars(ax, edges, positive, POSITIVE, gid="positives")
-    marks.bars(ax, edges, -negative, NEGATIVE, gid="negatives")
+    rule(ax, y=0, dashes="-")
+    bars(ax, edges, positive, POSITIVE, gid="positives")
+    bars(ax, edges, -negative, NEGATIVE, gid="negatives")
     corner(ax, "left top", "positives", POSITIVE)
     corner(ax, "right bottom", "negatives", NEGATIVE)
 
@@ -45,16 +46,16 @@ def reliability_diagram(ax: Axes, title: str, p: Array, labels: Array, method: s
     frame(ax, title, STATED, Scale.percent("share really positive"), square=True)
     colour, _ = look(method)
     counts, stated, real = _pooled(reliability(p, labels, bins))
-    marks.diagonal(ax)
-    marks.segments(ax, stated, wilson_interval(real * counts, counts), colour, 1.5, alpha=0.4)
-    marks.line(ax, stated, real, colour, 2.2, gid="reliability")
+    diagonal(ax)
+    segments(ax, stated, wilson_interval(real * counts, counts), colour, 1.5, alpha=0.4)
+    line(ax, stated, real, colour, 2.2, gid="reliability")
     diameters = 6 + 14 * np.sqrt(counts / counts.max())
     faces = np.where(counts < ENOUGH, "white", colour)
     ax.scatter(stated, real, diameters**2, faces, edgecolors=colour, zorder=2.5, clip_on=False)
     # A number on every dot would bury the curve. Those at its two ends give the scale of the rest.
-    marks.line(ax, [stated[0]] * 2, [real[0], 0.9], GREY, 1, linestyle=":")
+    line(ax, [stated[0]] * 2, [real[0], 0.9], GREY, 1, linestyle=":")
     label(ax, stated[0], 0.9, f"n = {counts[0]:,.0f}", INK, "center bottom", SMALL)
-    marks.line(ax, [stated[-1], STATED.high], [real[-1]] * 2, GREY, 1, linestyle=":")
+    line(ax, [stated[-1], STATED.high], [real[-1]] * 2, GREY, 1, linestyle=":")
     label(ax, 1.02, real[-1], f"n = {counts[-1]:,.0f}", INK, "left center", SMALL, relative=True)
     if counts.min() < ENOUGH:
         label(ax, 1.02, 0, f"○ n < {ENOUGH}", GREY, "left bottom", SMALL, relative=True)
@@ -74,8 +75,8 @@ def share_in_slices(ax: Axes, edges: Array, scores: Array, labels: Array, colour
     shares = np.histogram(scores[labels], edges)[0] / np.maximum(counts, 1)
     many = counts >= ENOUGH
     few = (counts > 0) & ~many
-    marks.dots(ax, middles[many], shares[many], colour, size=size, gid="observed")
-    marks.dots(ax, middles[few], shares[few], colour, size=size, markerfacecolor="white")
+    dots(ax, middles[many], shares[many], colour, size=size, gid="observed")
+    dots(ax, middles[few], shares[few], colour, size=size, markerfacecolor="white")
 
 
 def observed_posterior(ax: Axes, title: str, scores: Array, labels: Array) -> Array:

@@ -24,7 +24,7 @@ def _folded(title: str, content: str) -> str:
     return f"<details><summary>{title}</summary>{content}</details>"
 
 
-def folded_code(title: str, code: str) -> str:
+def _folded_code(title: str, code: str) -> str:
     return _folded(title, f"<pre>{escape(code)}</pre>") if code else ""
 
 
@@ -41,7 +41,7 @@ class Verdict(NamedTuple):
 
     def _help(self) -> str:
         """Each hint holds the next, and the last holds the worked solution."""
-        inside = folded_code("Worked solution", worked_solution(self.exercise.solution))
+        inside = _folded_code("Worked solution", worked_solution(self.exercise.solution))
         if self.status == "right":
             return inside
         for number, hint in reversed(list(enumerate(self.exercise.hints, 1))):
@@ -54,7 +54,7 @@ class Verdict(NamedTuple):
         parts = [f"<p><b>{title}</b> {_prose(self.message)}</p>"]
         if self.printed:
             parts.append(f"<pre>{escape(self.printed)}</pre>")
-        parts += [folded_code(title, code) for code, title in self.kept.items()]
+        parts += [_folded_code(title, code) for code, title in self.kept.items()]
         parts.append(self._help())
         if self.note:
             parts.append(f"<p><small>{escape(self.note)}</small></p>")

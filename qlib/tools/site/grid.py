@@ -73,16 +73,15 @@ class Grid:
         self.opening = states[0]
         self.stops = {name: _in_order([state.stops[name] for state in states]) for name in panel.controls}
         self.rows = self._distinct(states)
-        frames_a_row = 1
         if self.main:
             values = _thinned(panel.controls[self.main], len(self.rows))
             more = [state.stops[self.main] for state in _combinations(panel, {self.main: values})]
             self.stops[self.main] = _in_order(self.stops[self.main] + more)
-            frames_a_row = len(self.stops[self.main])
 
         # Draw every combination of the stops, if there is room, so that no control need move another.
         others = {name: [one.value for one in self.stops[name]] for name in self.stops if name != self.main}
-        if prod(map(len, others.values())) <= min(MOST_ROWS, MOST_FRAMES / frames_a_row):
+        every_row, every_frame = (prod(map(len, stops.values())) for stops in (others, self.stops))
+        if every_row <= MOST_ROWS and every_frame <= MOST_FRAMES:
             self.rows = self._distinct(self.rows + _combinations(panel, others))
 
     def _distinct(self, states: list[State]) -> list[State]:
