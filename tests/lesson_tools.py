@@ -5,8 +5,10 @@ import re
 import nbformat
 import numpy as np
 from every_panel import open_panel
+from matplotlib.text import Text
 
 from qlib.data.bundled import NOTEBOOKS
+from qlib.panels.labels import Label
 from qlib.panels.screen import marks_on
 
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
@@ -66,5 +68,6 @@ def drawn(panel, gid, axes=None):
 def written(panel, axes=None):
     """The colour of each text on the picture."""
     chosen = panel.screen.axes if axes is None else [panel.screen.axes[axes]]
-    texts = [mark for ax in chosen for mark in marks_on(ax) if hasattr(mark, "get_text")]
-    return {text.get_text(): getattr(text, "colour", None) or text.get_color() for text in texts}
+    marks = [mark for ax in chosen for mark in marks_on(ax)]
+    labels = {mark.text: mark.colour for mark in marks if isinstance(mark, Label)}
+    return labels | {mark.get_text(): mark.get_color() for mark in marks if isinstance(mark, Text)}

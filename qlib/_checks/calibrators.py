@@ -70,9 +70,10 @@ def checked(fit: Callable[..., Fitted], wants_log_odds: bool = True) -> Callable
         for position in np.flatnonzero(usual != x)[:1]:
             warn(WILD.format(position, x[position], usual[position]))
         positives, negatives = np.sort(x[y]), np.sort(x[~y])
+        may_be_backwards = np.median(positives) <= np.median(negatives)  # others are spared the slower test
         if widest_gap(positives, negatives) == 0:
             warn(NO_INFORMATION)
-        elif positives.max() < negatives.min() or beats_chance(negatives, positives):
+        elif may_be_backwards and (positives.max() < negatives.min() or beats_chance(negatives, positives)):
             warn(BACKWARDS)
         kind = _kind_of(x)
         if wants_log_odds and kind == "probabilities":

@@ -31,7 +31,7 @@ def repeat_study(
     return redraw_counts([chance_of_a_flag, tpr, fpr], [size, labels, labels], rng, times)
 
 
-def hand_count_error(labels: Array, prevalence: float) -> Array:
+def hand_count_error(labels: int | Array, prevalence: float) -> Array:
     """Mean absolute error of the share in a labelled random sample (de Moivre's closed form)."""
     k = np.floor(labels * prevalence) + 1  # the first count above the one expected
     return 2 * k * (1 - prevalence) * binom.pmf(k, labels, prevalence) / labels

@@ -74,7 +74,7 @@ def _figure_2(task: Task, left: Axes, right: Axes) -> str:
         marks.bars(ax, edges, positive_bars, POSITIVE, 0.7, gid="positives")
         corner(ax, "left top", names[0], NEGATIVE)
         corner(ax, "right top", names[1], POSITIVE)
-    right.stairs(observed, edges, color=INK, linewidth=2, gid="batch")
+    right.stairs(observed, edges, edgecolor=INK, facecolor=INK, linewidth=2, gid="batch")
     label(right, 1, 0.5, "— the batch", INK, "right center", relative=True)
     return "The black outline is a real batch, 30% positive. The two shapes are stacked in that proportion."
 

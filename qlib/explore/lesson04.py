@@ -96,7 +96,7 @@ def hand_labelling() -> Panel:
     def draw(ax: Axes, labels: int, prevalence: float, batches: int) -> str:
         frame(ax, "Error of each batch's count (log scale)", x, y)
         each = labels // batches
-        error = float(hand_count_error(np.array(each), prevalence))
+        error = hand_count_error(each, prevalence)
         marks.line(ax, budgets, hand_count_error(budgets // batches, prevalence))
         marks.dots(ax, labels, error, size=11, gid="hand now")
         corner(ax, "right top", "● counting a sample by hand")

@@ -33,7 +33,7 @@ def n_words(count: Words) -> str:
 
 
 def _chance(log_odds: float) -> str:
-    p = float(naive_bayes.posterior(log_odds))
+    p = naive_bayes.posterior(log_odds)
     if p > 0.999999:
         return "over 99.9999%"
     if p < 0.000001:

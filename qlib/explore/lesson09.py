@@ -97,11 +97,11 @@ def _draw_cards(ax: Axes, times_drawn: Array) -> None:
     """A stack for each training positive, as high as the number of times that it was drawn."""
     across = Scale("our 20 opinions, lowest score first", 0, 21, ticks=())
     frame(ax, "The latest resample", across, Scale("times drawn", -0.5, 7.5, ticks=(0, 2, 4, 6)))
-    places = np.arange(1, len(times_drawn) + 1)
+    places = np.arange(1, 21)
     heights = np.concatenate([np.arange(1, times + 1) for times in times_drawn])
     marks.dots(ax, np.repeat(places, times_drawn), heights, POSITIVE, "s", 11, gid="drawn")
     left_out = places[times_drawn == 0]
-    marks.dots(ax, left_out, np.zeros(len(left_out)), GREY, "x", markeredgewidth=2)
+    marks.dots(ax, left_out, [0], GREY, "x", markeredgewidth=2)
     corner(ax, "left top", "× left out", GREY)
 
 

@@ -40,7 +40,7 @@ def _classes_then_and_now(
     for (sign, colour, at), name, *samples in zip(sides, names, batch, training, strict=True):
         now, then = (histogram(scores, EDGES) / len(scores) for scores in samples)
         marks.bars(ax, EDGES, sign * now, colour, 0.75, gid=name)
-        ax.stairs(sign * then, EDGES, color=INK, linewidth=1.8)
+        ax.stairs(sign * then, EDGES, edgecolor=INK, facecolor=INK, linewidth=1.8)
         corner(ax, at, name, colour)
     corner(ax, "left bottom", "— training", size=SMALL)
 

@@ -43,9 +43,6 @@ class Label(Artist):
         self.x = self.y = 0  # of the lower left corner, in the screen's pixels
         self._screen = figure.bbox.size
 
-    def get_text(self) -> str:
-        return self.text
-
     def set_clip_path(self, path: Any, transform: Any = None) -> None:
         """A label is never clipped, and working out the path would double its cost."""
 
