@@ -202,9 +202,16 @@ def slider(panel, label):
 
 def drag(page, control, *shares, steps=5):
     """Take a slider's handle with the mouse, and move it to each of these shares of its track in turn."""
-    control.locator(".slider-container [tabindex]").hover()
-    track = control.locator(".noUi-base, .ui-slider").bounding_box()  # in ipywidgets 8, and in 7
-    page.mouse.down()
+
+    def take_hold():
+        """JupyterLab scrolls after a cell has run, which can take the handle from under the mouse."""
+        page.mouse.up()
+        control.locator(".slider-container [tabindex]").hover()
+        page.mouse.down()
+        return control.locator(".noUi-active, .ui-state-active").count()  # in ipywidgets 8, and in 7
+
+    assert eventually(page, take_hold)
+    track = control.locator(".noUi-base, .ui-slider").bounding_box()
     for share in shares:
         page.mouse.move(track["x"] + share * track["width"], track["y"] + track["height"] / 2, steps=steps)
     page.mouse.up()
