@@ -72,9 +72,9 @@ def split(task: Task, P: int, N: int, seed: Seed) -> tuple[Array, Array, Array]:
     return np.concatenate([positives[:P], negatives[:N]]), positives[most_P:], negatives[most_N:]
 
 
-def batch_rows(task: Task, prevalence: float, size: int, seed: Seed = 0) -> Array:
-    """The task's row for each item of `train(task, P, N, seed).batch(prevalence, size)`, at any P and N."""
-    _, test_positives, test_negatives = split(task, 2, 2, seed)
+def batch_rows(task: Task, prevalence: float, size: int) -> Array:
+    """The task's row for each item of `train(task, P, N).batch(prevalence, size)`, at any P and N."""
+    _, test_positives, test_negatives = split(task, 2, 2, 0)
     return mixed(test_positives, test_negatives, prevalence, size).scores
 
 

@@ -24,11 +24,11 @@ def redraw_counts(shares: Sequence[float], sizes: Sequence[int], rng: Generator,
 
 
 def repeat_study(
-    tpr: float, fpr: float, labels: int, prevalence: float, rng: Generator, times: int = 2000, size: int = 400
+    tpr: float, fpr: float, labels: int, prevalence: float, rng: Generator, size: int = 400
 ) -> ByMethod:
     """CC and AC in many studies, each measuring its rates on `labels` items a class and counting `size`."""
     chance_of_a_flag = np.clip(expected_flagged(prevalence, tpr, fpr), 0, 1)
-    return redraw_counts([chance_of_a_flag, tpr, fpr], [size, labels, labels], rng, times)
+    return redraw_counts([chance_of_a_flag, tpr, fpr], [size, labels, labels], rng, times=2000)
 
 
 def hand_count_error(labels: int | Array, prevalence: float) -> Array:

@@ -1,7 +1,8 @@
 """A classifier and a counting method in one scikit-learn estimator.
 
 The counting is done in `quantify/`. Here `inputs` and `training` prepare the scores, `default` is the rule
-for one group, `tally` puts the groups together, and `doubts` warns. Start with `default`.
+for one group, unless a method is `named`, `tally` puts the groups together, and `doubts` warns.
+Start with `default`.
 """
 
 from __future__ import annotations

@@ -30,13 +30,12 @@ FEWEST_OF_A_CLASS = 5  # to measure a group's own error rates
 Spanned = list[list[Answer]]
 
 
-def _has_error_rates(labelled: Items, shared: SharedLabels) -> bool:
-    are_all = labelled.size == shared.labelled.size  # then there is nobody to borrow from
-    return labelled.smallest_class() >= (2 if are_all else FEWEST_OF_A_CLASS)
+def _has_error_rates(labelled: Items) -> bool:
+    return labelled.smallest_class() >= FEWEST_OF_A_CLASS
 
 
 def must_borrow(labelled: Items, sampling: Sampling, shared: SharedLabels) -> bool:
-    if sampling == "by class" and not _has_error_rates(labelled, shared):
+    if sampling == "by class" and not _has_error_rates(labelled):
         return True
     return not shared.uses_own_labels or labelled.scored().size < FEWEST_LABELS[sampling]
 
@@ -49,27 +48,19 @@ def by_own_labels(
             return [own.at_random(labelled, batch, level, calibrated=shared.method == "auto")] * 2
         if sampling == "by score":
             return [own.by_score(labelled, batch, level)] * 2
-        if _has_error_rates(labelled, shared):
+        if _has_error_rates(labelled):
             by_class = own.by_class(labelled, batch, level, shared.seed)
         else:
-            by_class = shared.count(batch, level)
+            by_class = shared.by_class(batch, level)
         if sampling == "by class":
             return [by_class] * 2
         return [by_class, own.by_score(labelled, batch, level)]
 
 
-def by_shared_labels(batch: Items, shared: SharedLabels, level: float) -> Spanned:
-    """A named method is taken at its word. PCC's curve may not fit, so its interval spans `by_score`'s."""
-    answers = shared.count(batch, level)
-    if shared.uses_own_labels or shared.method == "PCC":
-        return [answers, own.by_score(shared.labelled, batch, level)]
-    return [answers] * 2
-
-
-def by_any_groups_labels(batch: Items, shared: SharedLabels, level: float) -> Spanned:
-    """For items that came without their groups. Any one group may make up most of them."""
-    spanned = by_shared_labels(batch, shared, level)
-    for labelled in shared.of_groups.values():
-        if not must_borrow(labelled, None, shared):
-            spanned += by_own_labels(labelled, batch, None, shared, level)
+def by_shared_labels(batch: Items, shared: SharedLabels, level: float, is_mixed: bool) -> Spanned:
+    spanned = [shared.by_class(batch, level), own.by_score(shared.labelled, batch, level)]
+    if is_mixed:  # the items came without their groups, so any one group may make up most of them
+        for labelled in shared.of_groups.values():
+            if not must_borrow(labelled, None, shared):
+                spanned += by_own_labels(labelled, batch, None, shared, level)
     return spanned

@@ -6,7 +6,7 @@ import numpy as np
 
 from qlib._checks.arrays import Array
 from qlib._checks.scores import check_level
-from qlib.quantifier import default, sums
+from qlib.quantifier import default, named, sums
 from qlib.quantifier.default import Sampling
 from qlib.quantifier.items import Items
 from qlib.quantifier.own import Answers
@@ -49,9 +49,11 @@ class Group:
             anything = [could_be_anything(0.5, (batch.clusters[:0], batch.clusters))] * len(shared.names)
             return np.full(len(anything), np.nan), [anything] * 2
         if self.borrows:
-            count = default.by_any_groups_labels if self.is_mixed else default.by_shared_labels
-            spanned = count(batch, shared, level)
-            estimates = _shares(spanned[0])
+            estimates = shared.estimates(batch)
+            if shared.uses_own_labels:
+                spanned = default.by_shared_labels(batch, shared, level, self.is_mixed)
+            else:
+                spanned = named.count(batch, shared, level)
         else:
             spanned = default.by_own_labels(self.labelled, batch, self.sampling, shared, level)
             estimates = np.mean([_shares(answers) for answers in spanned], axis=0)

@@ -53,12 +53,12 @@ class ManyClasses:
     def ranges(self, batch: Array, level: float) -> list[Range]:
         """For each class. A draw of NaN could be anything."""
         fit = self.count(batch)
-        if fit.fell_back:
-            return [(share, 0, 1) for share in fit.prevalence]
         rng = default_rng(self.batch_seed)
         with quietly():
             fits = [again.count(resample(batch, rng)) for again in self.resamples]
-        draws = np.array([np.where(drawn.fell_back, np.nan, drawn.prevalence) for drawn in fits])
+        draws = np.array(
+            [np.where(fit.fell_back or drawn.fell_back, np.nan, drawn.prevalence) for drawn in fits]
+        )
         corrects = self.name not in UNCORRECTED
         return [
             bootstrap_range(share, column, len(batch), size, self.labelled.size - size, level, corrects)

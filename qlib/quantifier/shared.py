@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -11,19 +10,19 @@ from qlib._checks.arrays import Array, beats_chance
 from qlib.quantifier import own
 from qlib.quantifier.items import ByGroup, Items
 from qlib.quantifier.many_classes import ManyClasses
-from qlib.quantifier.own import Answers
+from qlib.quantify.assumptions import could_be_anything
 from qlib.quantify.bootstrap import Seed
 from qlib.quantify.estimate import Range
-from qlib.quantify.methods import UNCORRECTED
 
 
 def _correlation_at(share: float, positives: Array, negatives: Array) -> float:
     """The correlation of score with label, in a batch with this share of positives."""
-    if min(len(positives), len(negatives)) < 2 or not beats_chance(positives, negatives):
+    separation = positives.mean() - negatives.mean() if min(len(positives), len(negatives)) >= 2 else 0
+    if separation <= 0:
         return 0.0
-    between = share * (1 - share) * (positives.mean() - negatives.mean()) ** 2
+    between = share * (1 - share) * separation**2
     within = share * positives.var(ddof=1) + (1 - share) * negatives.var(ddof=1)
-    return float(np.sqrt(between / (between + within)))
+    return np.sqrt(between / (between + within))
 
 
 @dataclass
@@ -40,18 +39,14 @@ class SharedLabels:
         """Any other method counts every group by everyone's labels."""
         return self.method in ("auto", "PPI")
 
-    @property
-    def counting(self) -> str:
-        """The named method, or else our choice for when only the prevalence changes."""
-        usual = "NS" if len(self.names) == 1 else "EM"
-        return usual if self.uses_own_labels else self.method
-
     @cached_property
     def many_classes(self) -> ManyClasses:
-        return ManyClasses(self.counting, self.labelled.without_copies(), self.seed)
+        name = "EM" if self.uses_own_labels else self.method
+        return ManyClasses(name, self.labelled.without_copies(), self.seed)
 
     @cached_property
     def unlearnt(self) -> list:
+        """The classes that the scores find no better than chance. The default only warns of them."""
         each_class = zip(self.names, self.labelled.without_copies().each_class(), strict=True)
         return [name for name, (scores, its) in each_class if not beats_chance(scores[its], scores[~its])]
 
@@ -61,24 +56,17 @@ class SharedLabels:
         if len(self.names) > 1:
             return self.many_classes.count(batch.scores).prevalence
         training = self.labelled.without_copies().by_class()
-        return np.array([quantify.METHODS[self.counting](batch.scores, *training).prevalence])
+        count = quantify.METHODS["NS" if self.uses_own_labels else self.method]
+        return np.array([count(batch.scores, *training).prevalence])
 
-    def count(self, batch: Items, level: float) -> Answers:
-        if self.unlearnt:  # a bootstrap would take the scores' noise for information
-            ranges: Any = [(share, 0, 1) for share in self.estimates(batch)]
-        elif len(self.names) > 1:
-            ranges = self.many_classes.ranges(batch.scores, level)
-        else:
-            positives, negatives = self.labelled.without_copies().by_class()
-            ranges = quantify.interval_each(
-                self.counting, [batch.scores], positives, negatives, self.seed, level
-            )
-        twin = own.by_score if self.method in UNCORRECTED else own.against_the_rest
-        twins = twin(self.labelled, batch, level)
-        if self.method == "CC":  # it owes none of its error to the labels, so none cancels between batches
-            is_in_batch = np.repeat([False, True], [self.labelled.without_copies().size, batch.size])
-            twins = [answer._replace(parts=answer.parts * is_in_batch) for answer in twins]
-        return own.with_ranges(twins, ranges, level)
+    def by_class(self, batch: Items, level: float) -> own.Answers:
+        """As `own.by_class`. Everyone's labels are enough to learn a softmax, so more classes get EM."""
+        answers = own.against_the_rest(self.labelled, batch, level)
+        if len(answers) == 1:
+            return answers
+        if self.labelled.smallest_class() == 0:
+            return [could_be_anything(answer.share, answer.clusters) for answer in answers]
+        return own.with_ranges(answers, self.many_classes.ranges(batch.scores, level), level)
 
     def labels_needed(self, found: Range, batch_size: int, width: float, level: float) -> int:
         needed = []

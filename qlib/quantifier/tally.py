@@ -44,9 +44,11 @@ class Tally:
     with_labelled: bool  # are the labelled rows counted too, as part of one file?
     lacks_its_groups: bool  # do the labels have groups that would matter, while the batches were given none?
 
-    def picked(self, sampling: Sampling) -> "Tally":
-        """The same rows, had she said this."""
-        return replace(self, sampling=sampling)
+    @cached_property
+    def each_way(self) -> Ranges:
+        """The total of the same rows, under each answer that she could give on how they were picked."""
+        with quietly():
+            return {sampling: replace(self, sampling=sampling).total() for sampling in default.SAMPLINGS}
 
     @cached_property
     def groups(self) -> dict[Any, Group]:
@@ -97,7 +99,7 @@ class Tally:
         shared, first, second = self.shared, self.groups[before].batch, self.groups[after].batch
         labelled = shared.labelled.without_copies()
         rows = joined([labelled, first, second])
-        stand_alone = len(np.unique(rows.scored().clusters)) == rows.size and not self.with_labelled
+        stand_alone = len(np.unique(rows.scored().clusters)) == rows.size
         can_resample = shared.method not in ("auto", "PPI", "PCC") and len(shared.names) == 1
         if stand_alone and can_resample and not shared.unlearnt:
             positives, negatives = labelled.by_class()
@@ -142,7 +144,5 @@ class Tally:
         could_be_its_own = WHOLE in self.groups and not shared.of_groups
         has_a_choice = could_be_its_own or len(self.borrowing) < len(self.groups)
         if shared.method == "auto" and self.sampling is None and has_a_choice:
-            with quietly():
-                answers = {sampling: self.picked(sampling).total() for sampling in default.SAMPLINGS}
-            sentences.append(wording.side_by_side(answers, shared.names))
+            sentences.append(wording.side_by_side(self.each_way, shared.names))
         return " ".join(sentences)

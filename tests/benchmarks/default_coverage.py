@@ -76,6 +76,35 @@ def print_worst_cells(seeds):
         print(f"| {picking} | {' | '.join(shown)} | {worst} |", flush=True)
 
 
+# A batch with no labels of its own, down to a classifier that guesses.
+BORROWING_CELLS = [
+    dict(zip(["output", "share", "accuracy", "of_each_class"], cell, strict=True))
+    for cell in product(OUTPUTS, (0.02, 0.3, 0.7), (0.5, 0.6, 0.75, 0.95), (10, 100))
+]
+
+
+def borrowing(rng, output, share, accuracy, of_each_class, as_change=False):
+    """Labels from elsewhere, and only the prevalence differs. `as_change` is from a batch at 10%."""
+
+    def scores(truth):
+        return OUTPUTS[output](np.where(truth, 1.4, 1) * rng.normal((2 * truth - 1) * ndtri(accuracy)))
+
+    labels = np.repeat([True, False], of_each_class)
+    model = Quantifier("precomputed").fit(scores(labels), labels)
+    batch = scores(rng.random(1000) < share)
+    if as_change:
+        return share - 0.1, *model.difference(scores(rng.random(1000) < 0.1), batch)
+    return share, *model.tally(batch).total()
+
+
+def print_worst_borrowing(trials):
+    for as_change, what in enumerate(["a share", "a change"]):
+        cells = [coverage(borrowing, trials, as_change=as_change, **cell) for cell in BORROWING_CELLS]
+        held, widths = np.transpose(cells)
+        worst = BORROWING_CELLS[held.argmin()]
+        print(f"borrowed labels, {what}: {held.min():.1%} / {100 * widths.mean():.0f}, worst at {worst}")
+
+
 def judged(rng, truth):
     """A judge with TPR 0.85 and FPR 0.15."""
     return 1 * (truth ^ (rng.random(len(truth)) < 0.15))
@@ -136,6 +165,7 @@ def main():
     arguments = parser.parse_args()
     trials = arguments.trials
     print_worst_cells(range(arguments.first_seed, arguments.first_seed + trials))
+    print_worst_borrowing(trials)
     settings = [{"clustered": False}, {}, {"method": "PPI"}, {"method": "NS"}]
     studies = [(study, trials, options) for study in (three_raters, whole_questions) for options in settings]
     studies += [

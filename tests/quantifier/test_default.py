@@ -1,6 +1,7 @@
 """What someone who names no method is told. tests/benchmarks has the same studies, with more trials."""
 
 import pickle
+import warnings
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from benchmarks import natural_groups as natural
 from benchmarks.default_coverage import coverage, judged
 from numpy.random import default_rng
 from pytest import approx
+from scipy.stats import norm
 
 from qlib import EstimateWarning, Quantifier, load_task
 from qlib._checks.arrays import quietly
@@ -50,6 +52,27 @@ def test_rows_that_share_an_id_are_one_draw(study, method):
 
 def test_without_their_ids_such_rows_are_too_sure():
     assert coverage(studies.three_raters, 100, clustered=False)[0] < 0.85
+
+
+@pytest.mark.parametrize("as_change", [False, True])
+@pytest.mark.parametrize("accuracy", [0.5, 0.6, 0.75])
+def test_borrowed_labels_hold_even_if_the_classifier_guesses(accuracy, as_change):
+    cell = {"output": "probabilities", "share": 0.7, "accuracy": accuracy, "of_each_class": 100}
+    assert coverage(studies.borrowing, 60, as_change=as_change, **cell)[0] >= 0.9
+
+
+def test_a_borrowed_interval_does_not_jump_as_the_scores_come_to_beat_chance():
+    noise = norm.ppf(np.linspace(0.005, 0.995, 100))
+    labels = np.repeat([True, False], 100)
+    widths, warned = [], []
+    for separation in np.linspace(0.25, 0.45, 21):
+        model = Quantifier("precomputed").fit(np.concatenate([noise + separation, noise]), labels)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            widths.append(np.ptp(model.interval(np.tile(noise, 10))))
+        warned.append(any("no better than chance" in str(one.message) for one in caught))
+    assert warned[0] and not warned[-1]
+    assert np.abs(np.diff(widths)).max() < 0.1
 
 
 def test_with_no_labels_of_its_own_the_interval_covers_both_shifts():

@@ -187,7 +187,7 @@ def test_one_class_against_several():
 
 @pytest.mark.parametrize("estimator", [None, LogisticRegression()])
 def test_fewer_positives_than_folds(estimator):
-    model = Quantifier(estimator, folds=50).fit(X[93:], Y[93:])
+    model = Quantifier(estimator, "NS", folds=50).fit(X[93:], Y[93:])
     low, high = model.interval(NEW)
     assert len(model.positives_) == 7 and 0 < low < 0.2 < high < 1
 

@@ -13,7 +13,6 @@ from qlib.data.tables.periods import are_periods, in_order
 from qlib.explore.own_file.changes import ALL, Change, find_changes
 from qlib.explore.own_file.reading import Inputs, Question, read
 from qlib.quantifier import Quantifier
-from qlib.quantifier.default import SAMPLINGS
 from qlib.quantifier.tally import Tally
 from qlib.quantify.estimate import Range, Ranges
 
@@ -107,7 +106,7 @@ def report(question: Question) -> Report:
     in_time = are_periods(shares, question.new.group or "")
     with quietly():
         changes = find_changes(tally, shares, in_time)
-        each_way = {way: tally.picked(way).total() for way in SAMPLINGS}
 
     rows = [_row(tally, name, share, changes.get(name)) for name, share in {ALL: total, **shares}.items()]
-    return Report(question, inputs, rows, changes, in_time, each_way, in_her_words(tally.explain()), doubts)
+    how = in_her_words(tally.explain())
+    return Report(question, inputs, rows, changes, in_time, tally.each_way, how, doubts)
