@@ -19,6 +19,7 @@ dependencies:
   - lazy-loader==0.6
   - liac-arff==2.5.0
   - matplotlib-base==3.11.2
+  - mistune==3.3.4
   - nbclient==0.11.0
   - nbconvert-core==7.17.2
   - nbformat==5.11.1

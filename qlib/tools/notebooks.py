@@ -32,19 +32,11 @@ def read_notebook(path: Path) -> Any:
     return notebook
 
 
-def _heading(cell: Any) -> Any:
-    return cell.cell_type == "markdown" and HEADING.search(FENCED_CODE.sub("", cell.source))
-
-
 def first_heading(cells: list) -> str:
     """As plain text, or "" if these cells have none."""
-    return next((EMPHASIS.sub("", found[1]) for found in map(_heading, cells) if found), "")
-
-
-def heading_level(cell: Any) -> int:
-    """That of its first heading, or 7, which is below them all."""
-    found = _heading(cell)
-    return found[0].index(" ") if found else 7
+    prose = "\n".join(FENCED_CODE.sub("", cell.source) for cell in cells if cell.cell_type == "markdown")
+    found = HEADING.search(prose)
+    return EMPHASIS.sub("", found[1]) if found else ""
 
 
 def add_setup_cell(notebook: Any, index: int, code: str) -> None:

@@ -87,6 +87,42 @@ def test_what_she_hid_is_in_no_page_search_or_download_and_the_rest_is(capsys):
     assert "mine.ipynb: what you hid in 17 of its cells is left out" in capsys.readouterr().out
 
 
+def exported(*cells):
+    nbformat.write(new_notebook(cells=list(cells)), "mine.ipynb")
+    assert main(["export", "mine.ipynb", "site"]) == 0
+    return published()
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["Answers\n-------", "<h2>Answers</h2>", "<div><h2>Answers</h2></div>", "### Small\n## Answers"],
+)
+def test_a_fold_runs_to_the_next_heading_however_they_are_written(heading):
+    not_headings = ["~~~python\n# SECRET\n~~~", "    # SECRET", "> # SECRET", "<!--\n# a\n--> SECRET"]
+    under = [*not_headings, "$$\nx\n=\ny\n$$ SECRET", "### SECRET"]
+    folded = new_markdown_cell(heading, metadata={"jp-MarkdownHeadingCollapsed": True})
+    text = exported(folded, *map(new_markdown_cell, under), new_markdown_cell("Kept_on\n======"))
+    assert "SECRET" not in text and "Answers" in text and "Kept_on" in text
+
+
+def test_a_comment_is_left_out_wherever_it_stands_and_a_real_link_is_not():
+    comments = ["  [//]: # (SECRET)", "- [//]: # (SECRET)", "> [//]: # (SECRET)", "[//]: #(SECRET)"]
+    comments += ["[//]: # (a (b)c\nSECRET)", '[comment]: <> "a\nSECRET"', "1. [x]: # SECRET"]
+    cells = [
+        new_markdown_cell(f"Before.\n\n{comment}\n\nKept_{n} (so)") for n, comment in enumerate(comments)
+    ]
+    text = exported(*cells, new_markdown_cell("[Up][top]\n\n[top]: #kept-link"))
+    assert "SECRET" not in text and "[top]: #kept-link" in text
+    assert all(f"Kept_{n}" in text for n in range(len(comments)))
+
+
+def test_hidden_code_is_not_published_by_a_warning_or_for_being_hidden_elsewhere():
+    warning = "cell.py:2: RuntimeWarning: kept_on\n  return SECRET\n"
+    warns = showing("mine(0)", "stream", name="stderr", text=warning)
+    text = exported(warns, code("SECRET", cellView="form"), code("SECRET", "SECRET", hidden=True))
+    assert "SECRET" not in text and "RuntimeWarning: kept_on" in text
+
+
 def test_the_wheel_has_the_lessons_without_what_is_hidden_in_them(monkeypatch):
     lesson = write_notebook(Path("01-edited.ipynb"), ("remove-cell", "SECRET"), "kept")
     monkeypatch.setattr("qlib.tools.site.wheel.all_lessons", lambda: [lesson])
