@@ -9,12 +9,13 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import nbformat
+import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 from harness import write_notebook
 from PIL import Image
 
-from qlib import explore
+from qlib import explore, own_task
 from qlib.data.bundled import NOTEBOOKS
 from qlib.practice.checker import EXERCISES
 from qlib.tools import main
@@ -182,10 +183,18 @@ def test_her_own_panel_gets_frames_and_its_questions_get_settings():
     assert "_recorder" not in page.text and files_here() == ["mine.ipynb", "site"]
 
 
-def test_a_setting_that_the_panel_lacks_stops_the_build_and_leaves_nothing(capsys):
-    assert main(["export", lesson_with_tries([[{"slope": 9}], []]), "site", "--live"]) == 1
-    assert "mine.ipynb fails with ValueError: slope must lie between 0 and 3" in capsys.readouterr().err
-    assert files_here() == ["mine.ipynb"]
+def test_a_question_whose_setting_the_panel_lacks_needs_the_notebook():
+    assert main(["export", lesson_with_tries([[{"mirror": True, "slope": 9}], []]), "site", "--live"]) == 0
+    assert "Trying this needs" in Path("site/mine.html").read_text("utf-8")
+
+
+def test_a_small_task_gets_the_stops_that_it_can_reach():
+    task = own_task(np.arange(200), np.arange(200) > 120)
+    panel = explore.drift(task).offer("prevalence", N=(20, 1000))
+    opening = panel.values
+    grid = Grid(panel, [{"prevalence": 0.9, "N": 1000}])
+    assert [stop.value for stop in grid.stops["N"]] == [20, opening["N"]]
+    assert grid.asked == [] and panel.values == opening
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,9 @@ def faults_of_wording(question, panel, grid):
 
 def faults_of_setting(setting, said, panel, grid):
     """It may move the main control, and any other that the questions or their answers have named."""
+    opening = panel.values
     state = state_after(panel, setting)
+    panel.assign(opening)
     if panel.values | setting not in [one for row in grid.rows for one in grid.settings_in(row)]:
         yield f"{setting} is not drawn"
     for name, stop in state.stops.items():

@@ -1,5 +1,6 @@
 """Which settings of a panel the site has: its main control finely, in a few rows of the other controls."""
 
+from contextlib import suppress
 from itertools import product
 from math import prod
 from typing import Any, NamedTuple
@@ -30,8 +31,7 @@ class State(NamedTuple):
 
 
 def state_after(panel: Panel, setting: Setting) -> State:
-    """Move the controls and put them back. That refuses a value they lack, and shows what each move hides."""
-    before = panel.values
+    """Move the controls. That refuses a value they lack, and shows what each move hides."""
     state = State({}, [], [])
     panel.assign(setting)
     for name, control in panel.controls.items():
@@ -40,12 +40,24 @@ def state_after(panel: Panel, setting: Setting) -> State:
             state.hidden.append(name)
         if not getattr(control, "readout", True):
             state.secret.append(name)
-    panel.assign(before)
     return state
 
 
+def _possible_states(panel: Panel, settings: list[Setting]) -> list[State]:
+    """A lesson's settings are for its own data. With a lecturer's, the sliders may not reach them all."""
+    before = panel.values
+    states = []
+    for setting in settings:
+        with suppress(ValueError):
+            states.append(state_after(panel, setting))
+        panel.assign(before)
+    return states
+
+
 def _combinations(panel: Panel, choices: dict[str, list]) -> list[State]:
-    return [state_after(panel, dict(zip(choices, one, strict=True))) for one in product(*choices.values())]
+    return _possible_states(
+        panel, [dict(zip(choices, one, strict=True)) for one in product(*choices.values())]
+    )
 
 
 def _in_order(stops: list[Stop]) -> list[Stop]:
@@ -67,7 +79,8 @@ class Grid:
 
     def __init__(self, panel: Panel, asked: list[Setting]) -> None:
         self.main, offered = panel.offered
-        self.asked = [state_after(panel, setting) for setting in asked]
+        possible = _possible_states(panel, asked)
+        self.asked = possible if len(possible) == len(asked) else []  # its questions then need the notebook
         states = _combinations(panel, {name: [panel.values[name], *offered[name]] for name in offered})
         states += self.asked
         self.opening = states[0]
