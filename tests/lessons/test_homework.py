@@ -64,9 +64,15 @@ NEAR_MISSES = {
     "adjusted_by_group": ("fpr), 0, 1)", "fpr), 0, None)", 1.5, "clipped"),
     "ppi": ("len(batch)), 0, 1)", "len(batch)), 0, None)", 2, "between 0 and 1"),
     "clustered_error": ("np.unique(ids)", "range(len(ids) + 1)", 3, "any number"),
-    "real_changes": ("0.025 / len(changes)", "0.025", 1.5, "shared among"),
+    "real_changes": ("0.025 / len(changes)", "0.025", 2, "shared among"),
     "labels_to_buy": ("[0, 1] ** 2", "[0, 1]", 1.5, "square of the correlation"),
 }
+MORE_NEAR_MISSES = [
+    ("real_changes", "0.025 /", "0.05 /", 2.5, "two-sided"),
+    ("real_changes", "np.hypot", "np.add", 2, "added as squares"),
+    ("real_changes", "len(changes)", "len(estimates)", 2, "one fewer"),
+    ("real_changes", "np.abs(changes)", "changes", 2.5, "A fall"),
+]
 
 
 def read(course, step, name):
@@ -158,8 +164,11 @@ def test_a_near_miss_loses_only_its_own_part_and_is_told_which(name, seed):
     examiner = runpy.run_path(str(HOMEWORK / "examiner.py"))
     given = run_lecturers_copy(name, seed)
     cells = {cell.id: cell for cell in read(HOMEWORK, "source", name).cells}
-    for question in [cell_id.removeprefix("test_") for cell_id in cells if cell_id.startswith("test_")]:
-        right, slip, marks, words = NEAR_MISSES[question]
+    questions = [cell_id.removeprefix("test_") for cell_id in cells if cell_id.startswith("test_")]
+    slips = [(question, *NEAR_MISSES[question]) for question in questions]
+    for question, right, slip, marks, words in slips + [
+        one for one in MORE_NEAR_MISSES if one[0] in questions
+    ]:
         test, hers = cells[f"test_{question}"], dict(given)
         parts = examiner["PART"].findall(test.source)
         assert sum(float(worth) for worth, _ in parts) == test.metadata.nbgrader.points
