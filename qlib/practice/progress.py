@@ -17,7 +17,7 @@ from typing import Any
 
 FILE_NAME = "qlib-progress.json"
 VERSION = 2
-CODE_SECTIONS = ("attempts", "solutions", "stopped")  # her code: last checked, last right, last interrupted
+CODE_SECTIONS = ("attempts", "solutions")  # her code: last checked, and last right
 SECTIONS = ("predictions", "exercises", "panels", *CODE_SECTIONS)
 MOST_PANELS = 200  # each edit of a panel's cell leaves an entry behind
 LOCK_SECONDS = 3

@@ -159,6 +159,15 @@ def test_from_a_folder_an_exercise_is_there_to_read(visit, site):
     expect(page.get_by_role("textbox")).to_have_count(0)
 
 
+def test_stop_takes_away_the_verdict_on_her_earlier_code(visit, address):
+    exercise = exercise_on(visit({}, f"{address}/all.html"), "break_even")
+    expect(verdict_of(exercise, RIGHT)).to_contain_text("Right.")
+    exercise.locator("textarea").fill("while True: pass")
+    exercise.locator(".check").click()
+    exercise.locator(".stop").click()
+    expect(exercise.locator(".verdict")).to_be_empty()
+
+
 def test_code_that_she_mends_while_python_starts_gets_its_own_verdict(visit, address):
     exercise = exercise_on(visit({}, f"{address}/all.html"), "break_even")
     exercise.get_by_role("textbox").fill("def break_even(tpr, fpr):\n    return 0")

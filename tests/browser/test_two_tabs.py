@@ -132,20 +132,22 @@ def test_a_reload_from_disk_gives_stills_for_widgets_that_have_gone(lesson):
     expect(slider(learner.go_to("explore.drift("), "Test prevalence")).to_be_visible()
 
 
-def test_an_endless_loop_is_stopped_and_wake_does_not_enter_it_again(lesson):
+@pytest.mark.parametrize(
+    ("her_own_try", "shown"), [("", "Stopped"), ("\ndouble(1)", "KeyboardInterrupt")], ids=["check", "call"]
+)
+def test_an_endless_loop_is_stopped_and_wake_does_not_enter_it_again(lesson, her_own_try, shown):
     path, _, learner = lesson
     page, entered = learner.page, path.with_name("entered")
-    loop = "open('entered', 'w').close()\n    while True: pass"
+    loop = "open('entered', 'w').close()\n    while True: pass" + her_own_try
     learner.rewrite('check("double"', exercise_cell("double", loop))
     learner.go_to('check("double"').locator(".cm-content").click()
     page.keyboard.press("Shift+Enter")
     assert eventually(page, entered.exists)
     lab_command(page, "notebook:interrupt-kernel")
-    expect(learner.go_to('check("double"')).to_contain_text("Stopped")
+    expect(learner.go_to('check("double"')).to_contain_text(shown)
 
     entered.unlink()
     page.evaluate("() => jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
     learner.wake()
     expect(learner.go_to('check("half"')).to_contain_text("Not attempted")
-    assert "Stopped" in json.dumps(learner.outputs()) and learner.errors() == []
-    assert not entered.exists()
+    assert shown in json.dumps(learner.outputs()) and not entered.exists()

@@ -166,6 +166,15 @@ def test_the_stop_button_gets_a_short_verdict_with_a_word_on_loops():
     assert repr(judged("undo", stopped)).startswith("stopped: Your function was still running. Does a loop")
 
 
+def test_a_slip_that_overwrites_numpy_spoils_no_later_check():
+    mean = np.mean
+
+    def slip(s, t, f):
+        np.mean = s
+
+    assert judged("undo", slip).status == "wrong" and np.mean is mean
+
+
 def test_only_the_start_of_much_printing_is_kept():
     assert len(judged("undo", lambda *x: print("many " * 1000)).printed) < 2000
 

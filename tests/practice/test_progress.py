@@ -16,7 +16,7 @@ from qlib.practice.course_map import CourseMap
 from qlib.practice.predictions import QUESTIONS
 from qlib.practice.progress import FILE_NAME, Progress
 
-NEW_IN_2 = {"version": 2, "attempts": {}, "solutions": {}, "stopped": {}}
+NEW_IN_2 = {"version": 2, "attempts": {}, "solutions": {}}
 
 
 def test_the_file_has_its_version_and_outlives_the_kernel(tmp_path):
@@ -164,28 +164,27 @@ def test_an_old_answer_counts_only_for_the_question_that_offered_it(answer, coun
         assert ("Your answer:" in exercises.predict(name)._repr_mimebundle_()[0]["text/html"]) == counts
 
 
-def test_her_code_can_be_had_back_and_a_stopped_loop_is_not_entered_again(tmp_path, monkeypatch):
+def test_her_code_can_be_had_back_and_a_mended_helper_ends_a_stop(tmp_path, monkeypatch):
     def cell(body):
         return f'def break_even(tpr, fpr):\n    {body}\n\n\ncheck("break_even", break_even)'
 
     right = "return fpr / (1 - tpr + fpr)  # <mine>"
-    # The second visit to this loop would end in an error.
-    loop = "open('entered', 'x')\n    os.kill(os.getpid(), signal.SIGINT)\n    while True: pass"
+    loop = "def helper(*_):\n    os.kill(os.getpid(), signal.SIGINT)\n    while True: pass"
+    mended, uses_it = "def helper(tpr, fpr): return tpr", cell("return helper(tpr, fpr)")
     cells = [
         "import os, signal\nfrom qlib.exercises import check, course_map",
         cell(right),
         cell("return tpr"),
     ]
-    cells += [cell("..."), "course_map()", cell(loop), cell(loop)]
+    cells += [cell("..."), "course_map()", loop, uses_it, mended, uses_it]
     monkeypatch.setenv("QLIB_PROGRESS", "")
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
-    solved, wrong, blank, shown_map, *stops = [
-        BeautifulSoup(one.outputs[0].data["text/html"], "html.parser").text for one in notebook.cells[1:]
-    ]
+    shown = [one.outputs[0].data["text/html"] for one in notebook.cells if one.outputs]
+    solved, wrong, blank, shown_map, *stops = [BeautifulSoup(one, "html.parser").text for one in shown]
     assert "Your code" not in solved and right in wrong and "last checked" not in wrong
     assert all(right in text and "return tpr" in text for text in (blank, shown_map))
-    assert stops[0] == stops[1] and stops[0].startswith("Stopped.")
+    assert stops[0].startswith("Stopped.") and stops[1].startswith("Not yet.")
     assert Progress(tmp_path).get("solutions", "break_even") == f"def break_even(tpr, fpr):\n    {right}"
 
 

@@ -14,7 +14,6 @@ from qlib.practice.checker.mistakes import is_close, likely_mistakes
 from qlib.practice.checker.running import Trial, Trials, is_untouched, run_trial
 from qlib.practice.checker.values import brief, named, same
 from qlib.practice.checker.verdict import Verdict, see_that_it_shows
-from qlib.practice.progress import learner
 
 TRIALS = 60
 MORE_TRIALS = 240  # for an attempt that has passed those, since some mistakes seldom show
@@ -100,19 +99,14 @@ def _judge(name: str, attempt: Callable, rng: Generator) -> Verdict:
 def check(name: str, attempt: Callable, rng: Generator | None = None) -> Verdict:
     """Judge `attempt` at the exercise `name`. Its errors go into the verdict, so that Run All carries on.
 
-    There is no time limit: a loop that never ends is stopped with Jupyter's own ■ button. Code that was
-    stopped is not run again until she changes it, so that waking a lesson does not enter the loop.
+    There is no time limit: a loop that never ends is stopped with Jupyter's own ■ button.
     """
     if not isinstance(name, str):
         raise ValueError('The exercise\'s name comes first, in quotation marks: check("cdf", cdf).')
     if name not in EXERCISES:
         raise ValueError(f"Unknown exercise {name!r}. Choose from: {', '.join(EXERCISES)}.")
-    code = her_code(attempt)
-    if code == learner().get("stopped", name):
-        verdict = Verdict("stopped", STOPPED, EXERCISES[name])
-    else:
-        with warnings.catch_warnings(action="ignore"):
-            verdict = _judge(name, attempt, rng or default_rng(SEED))
-    verdict = keep(name, code, verdict)
+    with warnings.catch_warnings(action="ignore"):
+        verdict = _judge(name, attempt, rng or default_rng(SEED))
+    verdict = keep(name, her_code(attempt), verdict)
     see_that_it_shows(verdict)
     return verdict

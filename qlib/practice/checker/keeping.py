@@ -13,7 +13,7 @@ KEPT_IN = {
     "not attempted": [],
     "wrong": ["attempts"],
     "right": ["attempts", "solutions"],
-    "stopped": ["attempts", "stopped"],
+    "stopped": ["attempts"],
 }
 
 

@@ -9,6 +9,8 @@ from contextlib import contextmanager, redirect_stdout
 from copy import deepcopy
 from typing import Any, NamedTuple, NoReturn
 
+import numpy as np
+
 MOST_PRINTED = 1500  # characters
 
 
@@ -40,12 +42,14 @@ def _refuse_input(*_: object) -> NoReturn:
 def captured() -> Iterator[io.StringIO]:
     """For running her code: it cannot wait for input, and the start of what it prints is kept."""
     real_input = builtins.input
+    real_numpy = vars(np).copy()  # a slip such as `np.mean = ...` would break the worked solution too
     builtins.input = _refuse_input
     try:
         with redirect_stdout(_FirstWords()) as printed:
             yield printed
     finally:
         builtins.input = real_input
+        vars(np).update(real_numpy)
 
 
 def run_trial(attempt: Callable, inputs: tuple, wanted: Any) -> Trial:

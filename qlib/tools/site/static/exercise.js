@@ -1,6 +1,6 @@
 // An exercise's code box. Her code runs in python/worker.js, and progress.js keeps it.
 const SIZES = JSON.parse(document.currentScript.dataset.sizes);
-const KEPT_SECTIONS = ["exercises", "solutions", "stopped"]; // her attempt is kept as she types
+const KEPT_SECTIONS = ["exercises", "solutions"]; // her attempt is kept as she types
 const INDENT = "    ";
 
 // One Python for the page. It tells its news to the exercise that she is working on.
@@ -117,6 +117,7 @@ class Exercise {
     python.end();
     this.setChecking(false);
     this.bar.hidden = true;
+    this.verdict.replaceChildren(); // it was about other code
     this.status.textContent = wasRunning ? "Stopped. Does a loop in your code never end?" : "Stopped.";
   }
 

@@ -2,7 +2,7 @@
 // whose format is in qlib/practice/progress.py, and `place` is where she last read.
 const STORED_VERSION = 1;
 const FILE_VERSION = 2;
-const SECTIONS = ["predictions", "exercises", "panels", "attempts", "solutions", "stopped"];
+const SECTIONS = ["predictions", "exercises", "panels", "attempts", "solutions"];
 const NOT_KEPT = "This browser is not keeping your progress, so it lasts only while you stay on this page.";
 
 const isTable = (value) => value?.constructor === Object;
@@ -12,7 +12,7 @@ function parseProgress(text) {
   let file;
   try { file = JSON.parse(text); } catch { /* refused below */ }
   if (file?.version > FILE_VERSION) throw new Error("That file was written by a newer kit than this site's.");
-  if (file?.version === 1) file = { attempts: {}, solutions: {}, stopped: {}, ...file, version: FILE_VERSION };
+  if (file?.version === 1) file = { attempts: {}, solutions: {}, ...file, version: FILE_VERSION };
   const isWhole = file?.version === FILE_VERSION && SECTIONS.every((section) => isTable(file[section]));
   if (!isWhole) throw new Error("That is not a progress file. Choose qlib-progress.json.");
   return file;
