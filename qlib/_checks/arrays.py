@@ -136,6 +136,6 @@ def first_few(items: Iterable[object], most: int = 6) -> str:
 
 
 def pick(table: Mapping[str, T], name: str, what: str) -> T:
-    if name not in table:
+    if name not in list(table):  # it may be a list, which has no hash
         raise ValueError(f"Unknown {what} {name!r}. Choose from: {', '.join(table)}.")
     return table[name]

@@ -55,13 +55,13 @@ def marked_copy(sheet: Sheet, size: int, group: Column, period: str, seed: int |
     if not isinstance(size, int | np.integer) or size < 1:
         raise ValueError(f"The number of rows to label must be a whole number, 1 or more, and not {size!r}.")
     blank = [""] * len(sheet.lines)
-    groups = periods(sheet.cells(group), period, group) if group else blank
+    groups = periods(sheet.cells(group), period, str(group)) if group else blank
     columns = dict(sheet.by_column)
     marks = columns.pop(find_marks(sheet.columns)[0] or "", blank)
     if any(marks) and not are_whole(marks, groups):
         raise ValueError(
-            f"{sheet.name} has other rows or groups than at its last draw. Restore them, or delete its "
-            "column of marks to start afresh."
+            f"{sheet.name} has other rows or groups than at its last draw. Restore them, or start afresh "
+            "from your original file."
         )
     new_rows = _draw(marks, groups, size, seed)
     if not new_rows:

@@ -94,7 +94,9 @@ class Quantifier(BaseEstimator):
         may_lack_a_class = is_ppi or (self.method == "auto" and sampling in ("random", "by score"))
         X = inputs.as_items(X)
         score_columns = np.size(np.asarray(X[:1], dtype=object)) if is_precomputed else 0
-        classes, positive, codes = inputs.read_labels(X, y, self.positive, may_lack_a_class, score_columns)
+        classes, positive, codes, kinds = inputs.read_labels(
+            X, y, self.positive, may_lack_a_class, score_columns
+        )
         counted = classes.tolist() if positive is None else [positive]
         group_names = inputs.as_groups(groups, len(codes))
         ids = inputs.as_ids(clusters, len(codes))
@@ -121,7 +123,7 @@ class Quantifier(BaseEstimator):
         # Without ids to say otherwise, copies are one draw: they may have been listed twice by mistake.
         numbered = original if clusters is None else numbered
         is_original = training.are_original(original, codes, group_names)
-        labelled = Items(fitted.held_out, numbered, codes, is_original)
+        labelled = Items(fitted.held_out, numbered, codes, kinds, is_original)
         if positive is not None:
             kept = labelled.scored() if is_ppi else labelled.without_copies()
             self.positives_, self.negatives_ = kept.by_class()
@@ -229,8 +231,8 @@ class Quantifier(BaseEstimator):
     def _batch(self, scores: Array, ids: list) -> Items:
         """An id has one number, among the labels and in the batch."""
         clusters = first_rows(self._ids + ids)[len(self._ids) :]
-        size = len(scores)
-        return Items(scores + self._labels.offset, clusters, np.full(size, UNLABELLED), np.full(size, True))
+        no_labels = np.full(len(scores), UNLABELLED)
+        return Items(scores + self._labels.offset, clusters, no_labels, no_labels, np.full(len(scores), True))
 
     def _tally(self, batches: ByGroup, groups: Any, with_labelled: bool = False) -> Tally:
         groups_matter = self._labels.uses_own_labels and len(self._labels.of_groups) > 1

@@ -13,6 +13,7 @@ A group with too few labels of its own borrows everyone's, and spans the two shi
 from qlib._checks.arrays import quietly
 from qlib.quantifier import own
 from qlib.quantifier.items import Items
+from qlib.quantifier.many_classes import ManyClasses
 from qlib.quantifier.shared import SharedLabels
 from qlib.quantify.assumptions import Answer
 
@@ -23,19 +24,14 @@ SAMPLINGS = {
     "by score": "by score (the flagged, the hardest, or so many of each verdict)",
 }
 FEWEST_LABELS = {"random": 1, "by class": 10, "by score": 10, None: 10}
-FEWEST_OF_A_CLASS = 5  # to measure a group's own error rates
 
 # Each counted class's answer under label shift, and then under covariate shift. An interval spans them all.
 # Where she has said what to assume, the two are the same.
 Spanned = list[list[Answer]]
 
 
-def _has_error_rates(labelled: Items) -> bool:
-    return labelled.smallest_class() >= FEWEST_OF_A_CLASS
-
-
 def must_borrow(labelled: Items, sampling: Sampling, shared: SharedLabels) -> bool:
-    if sampling == "by class" and not _has_error_rates(labelled):
+    if sampling == "by class" and labelled.smallest_class() < own.FEWEST_OF_A_CLASS:
         return True
     return not shared.uses_own_labels or labelled.scored().size < FEWEST_LABELS[sampling]
 
@@ -48,17 +44,16 @@ def by_own_labels(
             return [own.at_random(labelled, batch, level, calibrated=shared.method == "auto")] * 2
         if sampling == "by score":
             return [own.by_score(labelled, batch, level)] * 2
-        if _has_error_rates(labelled):
-            by_class = own.by_class(labelled, batch, level, shared.seed)
-        else:
-            by_class = shared.by_class(batch, level)
+        by_votes = ManyClasses("AC", labelled.without_copies(), shared.seed, learns=False)
+        by_class = own.by_class(labelled, batch, level, by_votes)
         if sampling == "by class":
             return [by_class] * 2
         return [by_class, own.by_score(labelled, batch, level)]
 
 
 def by_shared_labels(batch: Items, shared: SharedLabels, level: float, is_mixed: bool) -> Spanned:
-    spanned = [shared.by_class(batch, level), own.by_score(shared.labelled, batch, level)]
+    by_class = own.by_class(shared.labelled, batch, level, shared.many_classes)
+    spanned = [by_class, own.by_score(shared.labelled, batch, level)]
     if is_mixed:  # the items came without their groups, so any one group may make up most of them
         for labelled in shared.of_groups.values():
             if not must_borrow(labelled, None, shared):

@@ -28,6 +28,10 @@ NO_GROUPS = (
     "The labels have groups, but these items were given none, so everyone's labels stand in. "
     "Pass groups= here too, to have each counted by its own labels, as by_group does."
 )
+NOT_USED = (
+    "No group has labels of its own, so your answer on how they were picked is not used. "
+    "Pass the same groups= to fit, or count without groups."
+)
 NO_LABELS = "There are no labels{where}, so PPI has no estimate there. Label a random sample of each."
 
 
@@ -79,13 +83,16 @@ def warn_of(tally: Tally) -> None:
     needs_error_rates = tally.sampling in (None, "by class") or (tally.borrowing and shared.method != "PPI")
     if needs_error_rates and shared.unlearnt:
         warn(
-            f"The scores find {first_few(shared.unlearnt)} no better than chance, so the interval is very "
-            "wide. Label more or, if your labels are a random sample, say so with sampling='random'."
+            f"The scores find {first_few(shared.unlearnt)} no better than chance, so the interval may be "
+            "very wide. Label more of the items that you count and, if they are a random sample, say so "
+            "with sampling='random'."
         )
     if tally.lacks_its_groups:
         warn(NO_GROUPS)
     elif shared.method == "PPI":
         _warn_about(tally.borrowing, NO_LABELS)
+    elif tally.sampling and not any(group.labelled.size for group in tally.groups.values()):
+        warn(NOT_USED)
 
     chance = 0.01 / len(tally.groups)  # shared out, so that many groups do not mean many false warnings
     assumes_one_look = shared.method not in ("auto", "PPI", *UNCORRECTED) and not shared.unlearnt

@@ -65,8 +65,8 @@ def _with_absent_classes(names: list, positive: Any, score_columns: int) -> list
 
 def read_labels(
     X: Any, y: Any, positive: Any, may_lack_a_class: bool, score_columns: int
-) -> tuple[Array, Any, Array]:
-    """The classes, the one to count (None for all of three or more), and `Items.codes`."""
+) -> tuple[Array, Any, Array, Array]:
+    """The classes, the one to count (None for all of three or more), and `Items.codes` and `kinds`."""
     if y is None:
         raise ValueError(f"Quantifier requires y to be passed, but the target y is None. {NO_LABELS}")
     cells = np.asarray(y if hasattr(y, "__array__") else list(y), dtype=object)
@@ -90,5 +90,6 @@ def read_labels(
     if lone and not may_lack_a_class:
         raise ValueError(f"Each class needs at least 2 items, but {lone[:20]} have one. {cure}.")
     classes = np.array(names)
-    codes = classes.searchsorted(y) if positive is None else (y == positive).astype(int)
-    return classes, positive, codes
+    kinds = classes.searchsorted(y)
+    codes = kinds if positive is None else (y == positive).astype(int)
+    return classes, positive, codes, kinds

@@ -20,6 +20,7 @@ class Items(NamedTuple):
     scores: Array  # held out, if the item is labelled. For more than two classes, a column for each
     clusters: Array
     codes: Array  # 1 for the positive class and 0 for the rest; or else the class's number; or UNLABELLED
+    kinds: Array  # the class's number among all the labels, which tells apart those that make up the rest
     is_original: Array  # False for a second copy of a labelled item
 
     @property

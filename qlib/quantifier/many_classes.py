@@ -9,6 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from qlib._checks.arrays import Array, Transform, quietly
+from qlib._checks.outliers import pulled_in
 from qlib.quantifier.items import Items
 from qlib.quantify import multiclass
 from qlib.quantify.bootstrap import Seed, bootstrap_range, resample
@@ -24,7 +25,8 @@ def softmax(scores: Array, codes: Array) -> Transform:
     # Wider inputs weaken the penalty tenfold, as C=10 would. scikit-learn is retiring C.
     widen = FunctionTransformer(partial(np.multiply, np.sqrt(10)))
     model = make_pipeline(StandardScaler(), widen, LogisticRegression(solver=solver))
-    return model.fit(scores, codes).predict_proba
+    usual = [pulled_in(column, codes == code) for code, column in enumerate(scores.T)]
+    return model.fit(np.transpose(usual), codes).predict_proba
 
 
 class ManyClasses:
@@ -35,7 +37,10 @@ class ManyClasses:
         self.labelled = labelled
         self.learns = learns
         self.training_seed, self.batch_seed = default_rng(seed).integers(2**63, size=2)
-        self.probabilities = softmax(labelled.scores, labelled.codes) if learns else np.asarray
+
+    @cached_property
+    def probabilities(self) -> Transform:
+        return softmax(self.labelled.scores, self.labelled.codes) if self.learns else np.asarray
 
     @cached_property
     def resamples(self) -> list["ManyClasses"]:

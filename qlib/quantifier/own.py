@@ -13,10 +13,11 @@ from qlib.quantifier.items import Items, columns
 from qlib.quantifier.many_classes import ManyClasses
 from qlib.quantify import assumptions
 from qlib.quantify.assumptions import Answer
-from qlib.quantify.bootstrap import Seed
 from qlib.quantify.clusters import Clusters, widening
 from qlib.quantify.estimate import Range
 from qlib.quantify.probabilistic import calibrator
+
+FEWEST_OF_A_CLASS = 5  # to measure its error rate
 
 Answers = list[Answer]  # one for each counted class
 Arguments = tuple[Array, Array, Array, Clusters, float]
@@ -62,13 +63,29 @@ def against_the_rest(labelled: Items, batch: Items, level: float) -> Answers:
     return [assumptions.label_shift(*one) for one in _arguments(labelled.without_copies(), batch, level)]
 
 
-def by_class(labelled: Items, batch: Items, level: float, seed: Seed) -> Answers:
+def _whatever_the_mix(answer: Answer, labelled: Items, batch: Items, level: float) -> Answer:
+    """The rest may be several classes. Their mix among the labels says nothing of their mix in the batch.
+
+    So the interval also covers a batch whose negatives are all of one class, for each class in turn.
+    """
+    reach = answer.chance + answer.unknown
+    sizes = np.bincount(labelled.kinds[labelled.codes == 0])
+    for kind in np.flatnonzero((sizes >= FEWEST_OF_A_CLASS) & (sizes < sizes.sum())):
+        two_classes = labelled.take((labelled.codes == 1) | (labelled.kinds == kind))
+        (other,) = against_the_rest(two_classes, batch, level)
+        down, up = other.chance + other.unknown
+        reach = np.maximum(reach, assumptions.reach(answer.share, other.share - down, other.share + up))
+    return answer._replace(unknown=reach - answer.chance)
+
+
+def by_class(labelled: Items, batch: Items, level: float, many_classes: ManyClasses) -> Answers:
+    """Where three or more classes are all counted, `many_classes` does so by their whole confusion matrix."""
     answers = against_the_rest(labelled, batch, level)
     if len(answers) == 1:
-        return answers
-    # The mix within "the rest" changes too, so three or more classes need their whole confusion matrix.
-    counting = ManyClasses("AC", labelled.without_copies(), seed, learns=False)
-    return with_ranges(answers, counting.ranges(batch.scores, level), level)
+        return [_whatever_the_mix(answers[0], labelled, batch, level)]
+    if labelled.smallest_class() == 0:
+        return [assumptions.could_be_anything(answer.share, answer.clusters) for answer in answers]
+    return with_ranges(answers, many_classes.ranges(batch.scores, level), level)
 
 
 def with_ranges(twins: Answers, ranges: list[Range], level: float) -> Answers:

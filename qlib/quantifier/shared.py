@@ -7,10 +7,8 @@ import numpy as np
 
 from qlib import quantify
 from qlib._checks.arrays import Array, beats_chance
-from qlib.quantifier import own
 from qlib.quantifier.items import ByGroup, Items
 from qlib.quantifier.many_classes import ManyClasses
-from qlib.quantify.assumptions import could_be_anything
 from qlib.quantify.bootstrap import Seed
 from qlib.quantify.estimate import Range
 
@@ -58,15 +56,6 @@ class SharedLabels:
         training = self.labelled.without_copies().by_class()
         count = quantify.METHODS["NS" if self.uses_own_labels else self.method]
         return np.array([count(batch.scores, *training).prevalence])
-
-    def by_class(self, batch: Items, level: float) -> own.Answers:
-        """As `own.by_class`. Everyone's labels are enough to learn a softmax, so more classes get EM."""
-        answers = own.against_the_rest(self.labelled, batch, level)
-        if len(answers) == 1:
-            return answers
-        if self.labelled.smallest_class() == 0:
-            return [could_be_anything(answer.share, answer.clusters) for answer in answers]
-        return own.with_ranges(answers, self.many_classes.ranges(batch.scores, level), level)
 
     def labels_needed(self, found: Range, batch_size: int, width: float, level: float) -> int:
         needed = []

@@ -141,6 +141,8 @@ class Tally:
         sentences = wording.how(shared.method, self.sampling, self.borrowing, len(self.groups))
         if any(np.isnan(batch.scores).any() for batch in self.batches.values()):
             sentences.append("Rows with a verdict that too few labelled rows have could be anything.")
+        if len(self.borrowing) > 1:
+            sentences.append("In the total, groups that lack labels of their own are counted as one batch.")
         could_be_its_own = WHOLE in self.groups and not shared.of_groups
         has_a_choice = could_be_its_own or len(self.borrowing) < len(self.groups)
         if shared.method == "auto" and self.sampling is None and has_a_choice:

@@ -21,8 +21,8 @@ BY_SAMPLING = {
     None: "You have not said how the labelled rows were picked, so the interval allows for every way.",
 }
 BORROWED = (
-    "corrected by the classifier's error rates on all the labelled rows, and the interval allows for "
-    "either those rates or the meaning of a score to have changed"
+    "based on all the labelled rows, and the interval allows for either the classifier's error rates or "
+    "the meaning of a score to have changed"
 )
 
 
@@ -46,7 +46,8 @@ def in_percent(found: Iterable[float]) -> str:
 
 
 def signed_points(change: float) -> str:
-    return f"{round(100 * change):+}".replace("-", "−")
+    decimals = int(0 < abs(change) <= 0.005)  # an end that leaves out 0 must not be shown as 0
+    return f"{100 * change:+.{decimals}f}".replace("-", "−")
 
 
 def _in_words(found: Range, names: list) -> str:

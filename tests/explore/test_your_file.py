@@ -1,6 +1,7 @@
 """Lesson 10's panel, on files as a learner would bring them."""
 
 import csv
+import json
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ import qlib
 from qlib import explore, quantify
 from qlib.data.bundled import DATA
 from qlib.data.writing import csv_bytes
+from qlib.quantifier.wording import signed_points
 
 LABELLED, TO_COUNT = DATA / "example-labelled.csv", DATA / "example-unlabelled.csv"
 KNOWN = qlib.read_table(LABELLED)
@@ -193,8 +195,9 @@ def test_several_values_can_count_as_one(judge_says, tmp_path):
     rows = [(*row[:3], names[row[3]][n % 3]) for n, row in enumerate(rows)]
     panel = explore.your_file(write(tmp_path / "a.csv", [header, *rows]))
     assert "choose every value that counts" in panel.error
-    whole = panel.set(positive=names[1], no_label="(none)").rows[0]
-    assert whole[:6] == explore.your_file(write(tmp_path / "b.csv", judged())).rows[0][:6]
+    whole = panel.set(positive=names[1], no_label="(none)", sampling="random").rows[0]
+    as_two = explore.your_file(write(tmp_path / "b.csv", judged())).set(sampling="random")
+    assert whole[:6] == as_two.rows[0][:6]
 
 
 def test_with_nothing_said_the_three_answers_stand_side_by_side(tmp_path):
@@ -384,4 +387,25 @@ def test_a_random_sample_with_none_of_a_rare_class_still_gives_an_interval(read,
     mine = write(tmp_path / "a.csv", [("id", "text", "score", "judge"), *rows])
     returned = fill_in(qlib.draw_sample(mine, 100, seed=0), [0] * 400)
     (whole,) = explore.your_file(returned).set(text=read).rows
-    assert 0.95 < whole.low < 0.99 and whole.high == 1 and qlib.read_table(returned).sampling == "random"
+    assert whole.low == 0 and 0.01 < whole.high < 0.05 and qlib.read_table(returned).sampling == "random"
+
+
+def test_a_random_sample_with_no_yes_still_counts_yes(tmp_path):
+    rows = ["yes,", "no,no", "no,", "no,"] * 50
+    (tmp_path / "mine.csv").write_text("\n".join(["judge,label", "yes,no", *rows]))
+    panel = explore.your_file(tmp_path / "mine.csv").set(sampling="random")
+    assert panel.values["positive"] == ("yes",) and panel.rows[0].estimate == 0 < panel.rows[0].high < 0.1
+
+
+def test_an_empty_list_of_labels_is_asked_about_and_a_group_called_all_is_not_the_total(tmp_path):
+    kinds = [(["cost"], "(all)"), (["food"], "b"), ([], "b"), ([], "b")]
+    rows = [json.dumps({"judge": len(label), "label": label, "group": group}) for label, group in kinds]
+    (tmp_path / "mine.jsonl").write_text("\n".join(rows * 50))
+    panel = explore.your_file(tmp_path / "mine.jsonl")
+    assert "'[]' (100)" in panel.error
+    panel.set(positive="cost", no_label=[], sampling="random")
+    assert [row.estimate for row in panel.rows] == pytest.approx([0.25, 0, 1])
+
+
+def test_an_end_that_leaves_out_zero_is_not_shown_as_zero():
+    assert list(map(signed_points, [-0.0035, 0, 0.071])) == ["−0.4", "+0", "+7"]

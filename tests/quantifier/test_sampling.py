@@ -288,3 +288,22 @@ def test_a_rare_label_that_is_spelt_almost_like_the_counted_one_is_named():
     labels = ["positive"] * 30 + ["negative"] * 29 + ["negtive"]
     with pytest.warns(EstimateWarning, match="negtive"):
         fitted(np.arange(60.0), labels, positive="negative")
+
+
+def test_a_group_with_few_positives_does_not_depend_on_how_another_was_labelled():
+    verdicts, labels = [1] * 10 + [0] * 50, [1] * 3 + [0] * 7 + [1] + [0] * 49
+    answers = []
+    for flagged in (30, 270):
+        others = [1] * flagged + [0] * (300 - flagged)
+        their_labels = [verdict ^ (row % 5 == 0) for row, verdict in enumerate(others)]
+        model = Quantifier("precomputed").fit(
+            verdicts + others, labels + their_labels, ["A"] * 60 + ["B"] * 300
+        )
+        answers.append(model.by_group(verdicts * 20, ["A"] * 1200)["A"])
+    assert answers[0] == answers[1]
+
+
+def test_an_answer_on_picking_that_cannot_be_used_is_not_passed_over():
+    model = Quantifier("precomputed").fit([0, 1] * 50, [0, 1] * 50, [2024] * 100, sampling="random")
+    with pytest.warns(EstimateWarning, match="is not used"):
+        model.by_group([0, 1] * 50, ["2024"] * 100)

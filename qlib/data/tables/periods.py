@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable
 from operator import mul
 
-from qlib._checks.arrays import pick
+import numpy as np
+
+from qlib._checks.arrays import pick, warn
 from qlib.data.tables.dates import CALENDAR, ORDERS, Readings, readings
 from qlib.data.tables.names import Cells, mentioning, named
 
@@ -14,6 +16,13 @@ _CURE = "Write the dates as year-month-day, such as 2024-04-03."
 YEAR = 365.25  # days
 _YEAR_LAST = re.compile(r"(\D*\d\d?\D+|\D+)([1-9]\d|\d{4})")  # as in "Q1 2024" and "Jan-24"
 _PERIOD_WORD = re.compile("day|week|wk|w|month|quarter|q|year|fy|period")
+_YEAR_AND_PART = re.compile(r"^((?:19|20)\d\d)([0-5]\d)$")  # as in 202403
+_WEEKS = re.compile(r"week|wk|w\W?\d|\b\d{4}-?(1[3-9]|[2-5]\d)\b", re.IGNORECASE)
+_QUARTERS = re.compile(r"quarter|q\W?\d", re.IGNORECASE)
+_NEEDS_YEARS = (
+    "The periods could be in more than one order, so there is no trend, and each is compared with the "
+    "highest. Write each with its year in four digits, such as 2024-03, Q1 2024 or 2024-W09."
+)
 _DAY_NUMBER = re.compile(r"\d{5}([.,]\d+)?")
 _UNREAD_DATE = re.compile(
     r"""\b\d\d?\.?\s (de\s)? \S+\s (de\s)? (19|20)\d\d\b  # a month's name in another language
@@ -37,7 +46,7 @@ def periods(cells: Cells, by: str = "month", column: str = "") -> Cells:
         raise ValueError(f"{max(cells)!r} looks like a date, but cannot be read as one. {_CURE}")
     if mentioning(r"\b(date|timestamp|datetime)\b", [column]) and any(map(_DAY_NUMBER.fullmatch, dates)):
         raise ValueError(f"{column!r} holds a spreadsheet's day numbers, such as {max(cells)}. {_CURE}")
-    first_spelling = {"": BLANK}
+    first_spelling = {"": BLANK, "(all)": "“(all)”"}  # results have a row (all) of their own
     return [first_spelling.setdefault(cell.casefold(), cell) for cell in cells]
 
 
@@ -64,6 +73,7 @@ def _period(cell: str, found: Readings, orders: list[str], form: str) -> str:
 
 def _numbers(name: str) -> list[float]:
     """Those of "Jan-24" are 1 and 24: a month or a weekday stands for its number."""
+    name = _YEAR_AND_PART.sub(r"\1-\2", name)
     if re.fullmatch(r"-?\d+\.?\d*", name):
         return [float(name)]
     words = re.findall(r"\d+|[^\W\d]+", name)
@@ -83,16 +93,27 @@ def _largest_unit_first(names: Iterable[str]) -> dict[str, list[float]]:
     return {name: its[::step] for name, its in numbers.items()}
 
 
+def _parts_of_a_year(names: Iterable[str]) -> float:
+    written = " ".join(names)
+    return 52.18 if _WEEKS.search(written) else 4 if _QUARTERS.search(written) else 12
+
+
 def times_of(names: Iterable[str]) -> list[float]:
     """How far along the calendar each period lies, so that a missing month leaves a gap."""
     numbers = _largest_unit_first(names)
-    has_years = any(its[0] > 12 for its in numbers.values())
-    times = []
-    for name, its in numbers.items():
-        parts_of_a_year = 52.18 if "w" in name.lower() else 4 if "q" in name.lower() else 12
-        days = (YEAR, YEAR / parts_of_a_year, 1) if has_years else (YEAR / 12, 1)
-        times.append(sum(map(mul, its, days)))
-    return times
+    days = YEAR, YEAR / _parts_of_a_year(numbers), 1
+    return [sum(map(mul, its, days)) for its in numbers.values()]
+
+
+def _needs_years(names: set[str], column: str) -> bool:
+    """ "Jan 15" may end in a day or in a year, and January to December may have begun in July."""
+    numbers = sorted(_largest_unit_first(names).values())
+    places = [its[0] for its in numbers]
+    cycle = int(_parts_of_a_year([*names, column]))
+    if len(places) < 2 or places[-1] > cycle + 1:  # these are years, or numbers that run on
+        return False
+    gap_over_new_year = cycle - np.ptp(places)
+    return len(numbers[0]) > 1 or np.diff(places).max() >= gap_over_new_year
 
 
 def _names_a_period(name: str) -> bool:
@@ -106,6 +127,9 @@ def are_periods(names: Iterable[str], column: str = "") -> bool:
     """Whether the groups follow one another in time. "Store 12" does not, and 12 only under "month"."""
     names = set(names) - {BLANK}
     sound_like_time = bool(named("date", [column])) or all(map(_names_a_period, names))
+    if sound_like_time and _needs_years(names, column):
+        warn(_NEEDS_YEARS)
+        return False
     return sound_like_time and len(set(times_of(names))) == len(names)
 
 

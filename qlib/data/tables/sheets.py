@@ -90,7 +90,10 @@ def _flattened(record: dict, prefix: str = "") -> Iterator[tuple[str, str]]:
         if isinstance(value, dict):
             yield from _flattened(value, f"{prefix}{key}.")
         else:
-            yield prefix + key, ", ".join(map(str, value)) if isinstance(value, list) else _as_text(value)
+            is_filled_list = (
+                isinstance(value, list) and value
+            )  # [] may mean "none applies", so it is no blank
+            yield prefix + key, ", ".join(map(str, value)) if is_filled_list else _as_text(value)
 
 
 def _as_text(value: object) -> str:

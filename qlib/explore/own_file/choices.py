@@ -13,7 +13,7 @@ from qlib.data.tables.periods import FORMATS
 from qlib.data.writing import StrPath
 from qlib.explore.own_file.reading import Question, Source
 from qlib.explore.own_file.upload import FileBox
-from qlib.learners.verdicts import plain_yes
+from qlib.learners.verdicts import NO, meaning, plain_yes
 from qlib.panels.controls import ByControl, choice, sized, switch
 
 CHOOSE = "(choose)"
@@ -109,6 +109,8 @@ class FileChoices:
 
     def _fill_labels(self, label: str, sizes: Counter) -> tuple[tuple, tuple]:
         """She says which to count, unless they are yes and no, 1 and 0, or the example's."""
+        if list(map(meaning, sizes)) == [NO]:  # a random sample may hold none of a rare class
+            sizes = Counter({**sizes, "yes": 0})
         classes = len(sizes)
         options = {f"{name} ({sizes[name]:,})": name for name in sorted(sizes)[:MOST_CLASSES]}
         self.controls["positive"].rows = self.controls["no_label"].rows = min(classes + 1, 5)

@@ -12,7 +12,6 @@ from qlib.data.tables.periods import periods
 from qlib.learners.verdicts import fold, meaning, numbers_in
 from qlib.quantifier.default import Sampling
 
-OTHERS = "another label"
 LABELLED, TO_COUNT = "Labelled file", "File to count"
 
 
@@ -105,10 +104,11 @@ def _with_periods(known: Items, new: Items, question: Question) -> tuple[Items, 
     return known._replace(groups=both[size:] or None), new._replace(groups=both[:size])
 
 
-def _as_two_classes(inputs: Inputs, question: Question) -> Inputs:
-    """Merge the labels that she counts, and the rest. A judge that names those labels is merged alike."""
+def _with_answered_labels(inputs: Inputs, question: Question) -> Inputs:
+    """Merge the labels that she counts, and number the rest. A judge that names them is renamed alike."""
     kind, columns, known, labels, new = inputs
-    merged = {meaning(name): question.counted if name in question.positive else OTHERS for name in labels}
+    merged = {meaning(name): f"other label {number}" for number, name in enumerate(sorted(set(labels)))}
+    merged |= dict.fromkeys(map(meaning, question.positive), question.counted)
 
     def merge(cells: Array) -> Array:
         return np.array([merged.get(meaning(cell), cell) for cell in cells], dtype=object)
@@ -138,4 +138,4 @@ def read(question: Question) -> Inputs:
     batch, _ = _items(new, to_count, TO_COUNT, columns, kind, question.low_scores)
     labelled, batch = _with_periods(labelled, batch, question)
     inputs = Inputs(kind, columns, labelled, labels[kept], batch)
-    return _as_two_classes(inputs, question) if len(classes) > 2 else inputs
+    return _with_answered_labels(inputs, question) if len(classes) > 2 else inputs

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qlib._checks.arrays import Array, EstimateWarning, quietly, warn
+from qlib._checks.arrays import Array, EstimateWarning, quietly
 from qlib.data.tables.names import Notes
 from qlib.data.tables.periods import are_periods, in_order
 from qlib.explore.own_file.changes import ALL, Change, find_changes
@@ -63,6 +63,7 @@ def in_her_words(said: object) -> str:
     """The library's advice names its arguments, and the panel has controls in their place."""
     message = re.sub(r": sampling='[^.]*'", "", str(said))
     message = message.replace("Negate them, or check positive=", "Change “Low scores count”, or check Count")
+    message = message.replace("Pass the same groups= to fit", "Choose “Their groups”")
     return re.sub(r"sampling=('[^']*')?", "the question above", message)
 
 
@@ -74,8 +75,6 @@ def _fit(question: Question, inputs: Inputs) -> Quantifier:
             f"That makes {groups:,} groups, and the limit is {MAX_GROUPS}. "
             "Choose a longer period or another column."
         )
-    if question.sampling and groups and not known.groups:
-        warn("Your answer on picking is not used: choose “Their groups”, or group by nothing.")
     estimator = "precomputed" if inputs.kind in ("verdicts", "scores") else None
     make = _WithGaps if inputs.kind == "measurements" else Quantifier
     quantifier = make(estimator, positive=question.counted)
@@ -100,10 +99,10 @@ def report(question: Question) -> Report:
         tally = quantifier.tally(*inputs.new, with_labelled=question.is_one_file)
         found = tally.by_group() if question.new.group else {}
         shares = {name: found[name] for name in in_order(found)}
+        in_time = are_periods(shares, question.new.group or "")
         total = tally.total()
     doubts = [in_her_words(one.message) for one in caught if one.category is EstimateWarning]
 
-    in_time = are_periods(shares, question.new.group or "")
     with quietly():
         changes = find_changes(tally, shares, in_time)
 

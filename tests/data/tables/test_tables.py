@@ -1,3 +1,4 @@
+import calendar
 import csv
 import io
 import json
@@ -392,9 +393,9 @@ def test_western_accents_survive(read, text, encoding):
         ["Nov-23", "Dec-23", "Jan-24", "Feb-24", "Apr-24"],
         ["Dec 23", "Jan 24"],
         ["11/23", "12/23", "01/24"],
-        ["Jan 30", "Jan 31", "Feb 01", "Apr 02"],
-        ["1", "2", "10", "12", "(blank)"],
-        ["January", "February", "March", "April", "Sept"],
+        ["202311", "202312", "202401"],
+        ["1", "2", "10", "14", "(blank)"],
+        ["February", "March", "April", "June", "Sept"],
         ["Mon", "Tue", "Friday"],
         ["Q3 2023", "Q4 2023", "Q1 2024"],
         ["2023-Q4", "2024-Q1"],
@@ -419,6 +420,8 @@ def test_periods_come_in_calendar_order(names):
         ["2023-W51", "2023-W52", "2024-W03"],
         ["Q3 2023", "Q4 2023", "Q3 2024"],
         ["Week 11", "Week 12", "Week 15"],
+        ["202311", "202312", "202403"],
+        ["202351", "202352", "202403"],
         ["January", "February", "May"],
         ["2019", "2020", "2023"],
     ],
@@ -426,6 +429,24 @@ def test_periods_come_in_calendar_order(names):
 def test_two_missing_periods_leave_a_gap(names):
     step, gap = np.diff(times_of(names))
     assert gap / step == pytest.approx(3, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Oct", "Nov", "Dec", "Jan", "Feb"],
+        ["Nov", "Feb", "Mar"],
+        list(calendar.month_name[1:]),
+        ["Week 51", "Week 52", "Week 1"],
+        ["51", "52", "1"],
+        ["Q4", "Q1"],
+        ["Jan-21", "Jul-21", "Jan-23"],
+        ["Dec 28", "Jan 4"],
+    ],
+)
+def test_periods_whose_order_depends_on_the_year_get_no_trend(names):
+    with pytest.warns(UserWarning, match="year in four digits"):
+        assert not are_periods(names, "week" if names[0] == "51" else "period")
 
 
 def test_other_groups_come_in_alphabetical_order():
