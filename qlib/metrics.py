@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import rel_entr
 
-from qlib._checks.arrays import Array, as_fractions, as_labels, as_scores
+from qlib._checks.arrays import Array, Pair, as_fractions, as_labels, as_scores
 from qlib.calibrate.curves import rising_staircase
 
 ROUNDING = 5e-8  # a probability this far under a bin's edge is on it: computers hold 0.29 as 0.28999...
@@ -24,7 +24,7 @@ def normalized_cross_entropy(actual: ArrayLike, estimate: ArrayLike, size: Array
     return (rel_entr(p, x) + rel_entr(1 - p, 1 - x)) / np.log(2)
 
 
-def wilson_interval(hits: ArrayLike, count: ArrayLike, z: float = 1.96) -> tuple[Array, Array]:
+def wilson_interval(hits: ArrayLike, count: ArrayLike, z: float = 1.96) -> Pair:
     """Wilson's (1927) interval for a share, 95% by default. It is 0 to 1 where nothing was counted."""
     k, n = np.asarray(hits, dtype=float), np.asarray(count, dtype=float)  # whole numbers could overflow
     if not np.all((k >= 0) & (k <= n)):
@@ -34,7 +34,7 @@ def wilson_interval(hits: ArrayLike, count: ArrayLike, z: float = 1.96) -> tuple
     return np.maximum(centre - half, 0), np.minimum(centre + half, 1)
 
 
-def _forecasts(probabilities: ArrayLike, labels: ArrayLike) -> tuple[Array, Array]:
+def _forecasts(probabilities: ArrayLike, labels: ArrayLike) -> Pair:
     p = as_fractions(as_scores(probabilities, "probabilities"), "probabilities")
     return p, as_labels(labels, len(p))
 

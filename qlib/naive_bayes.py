@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from qlib._checks.arrays import Array, as_labels
+from qlib._checks.arrays import Array, Pair, as_labels
 from qlib._checks.sparse_counts import (
     as_counts,
     document_lengths,
@@ -54,7 +54,7 @@ class NaiveBayes:
         priors, weights = self.held_out_terms()
         return priors + sum_over_words(self.counts, weights)
 
-    def held_out_terms(self) -> tuple[Array, Array]:
+    def held_out_terms(self) -> Pair:
         """The terms of `leave_one_out`: a prior for each document, a weight for each of `counts.data`.
 
         No refit is needed. Taking a document out shrinks three totals of its own class, and so changes

@@ -12,6 +12,7 @@ from scipy.stats import mannwhitneyu
 
 Array = NDArray
 Transform = Callable[[Array], Array]  # gives a number for each number, or for each row
+Pair = tuple[Array, Array]
 T = TypeVar("T")
 
 NO_LABELS = "There are no labels. If they come from `read_table`, name their column with label=."
@@ -125,7 +126,8 @@ def beats_chance(positives: Array, negatives: Array) -> bool:
     """
     if len(positives) == 0 or len(negatives) == 0:
         return False
-    return bool(mannwhitneyu(positives, negatives, alternative="greater", method="asymptotic").pvalue < 0.01)
+    test = mannwhitneyu(positives, negatives, alternative="greater", method="asymptotic", nan_policy="omit")
+    return test.pvalue < 0.01
 
 
 def first_few(items: Iterable[object], most: int = 6) -> str:

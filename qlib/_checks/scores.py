@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import logit
 
-from qlib._checks.arrays import Array, Transform, warn
+from qlib._checks.arrays import Array, Pair, Transform, warn
 
 _ENOUGH_TO_JUDGE = 20  # fewer scores than this say too little about their scale
 
@@ -13,7 +13,7 @@ def check_level(level: float) -> None:
         raise ValueError("level must lie between 0 and 1: write 95% as 0.95.")
 
 
-def with_labels(positives: Array, negatives: Array) -> tuple[Array, Array]:
+def with_labels(positives: Array, negatives: Array) -> Pair:
     """Both classes' scores in one array, and which of them are the positives'."""
     scores = np.concatenate([positives, negatives])
     return scores, np.arange(len(scores)) < len(positives)
@@ -24,7 +24,7 @@ def widest_gap(positives: Array, negatives: Array) -> float:
     thresholds = np.concatenate([positives, negatives])
     positive_cdf = positives.searchsorted(thresholds, "right") / len(positives)
     negative_cdf = negatives.searchsorted(thresholds, "right") / len(negatives)
-    return float(np.abs(positive_cdf - negative_cdf).max())
+    return abs(positive_cdf - negative_cdf).max()
 
 
 def warn_of_little_information(gap: float, P: int, N: int) -> None:

@@ -9,7 +9,7 @@ from qlib.calibrate.curves import Calibrator, Sigmoid, asymmetric_sigmoid, beta,
 from qlib.calibrate.densities import asymmetric_laplace, gaussian
 from qlib.calibrate.temperatures import temperature
 
-METHODS: dict[str, Callable[[ArrayLike, ArrayLike], Calibrator]] = {
+METHODS = {
     "sigmoid": sigmoid,
     "asymmetric-sigmoid": asymmetric_sigmoid,
     "gaussian": gaussian,

@@ -9,7 +9,7 @@ from qlib._checks.arrays import Array
 
 def logistic_loss(logits: Array, targets: Array) -> float:
     """The log loss of expit(logits), in a form that cannot overflow."""
-    return float(np.mean(-log_expit(-logits) - targets * logits))
+    return np.mean(-log_expit(-logits) - targets * logits)
 
 
 def logistic_fit(features: list[Array], targets: Array) -> tuple[Array, float]:

@@ -46,7 +46,7 @@ def temperature(logits: ArrayLike, labels: ArrayLike) -> Temperature:
 
     def overconfidence(log_T: float) -> float:
         probabilities = Temperature(np.exp(log_T)).probability(logits)
-        return float(np.sum((probabilities - targets) * below_top / items))
+        return np.sum((probabilities - targets) * below_top / items)
 
     if overconfidence(_WIDEST) >= 0:
         warn("The logits do not favour the true class, so every class gets the same probability.")

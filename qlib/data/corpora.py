@@ -106,7 +106,7 @@ def synthetic_task(separation: float, length: int = 30, size: int = 4000, vocabu
     probability (1 + separation) / 2: at 0 the classes are alike, and at 1 they share no word.
     """
     rng = default_rng(0)
-    separation = float(as_fractions(separation, "separation"))
+    as_fractions(separation, "separation")
     labels = np.arange(size) % 2 == 1
     agrees = rng.random((size, length)) < (1 + separation) / 2
     rank = ((vocabulary // 2 + 1) ** rng.random((size, length))).astype(int) - 1  # a few words are common
@@ -138,7 +138,7 @@ def fixed_split(y: Array) -> Array:
     return train
 
 
-def text_task(texts: Iterable[str], labels: Iterable[Any], positive: Any = None) -> Task:
+def text_task(texts: Iterable[str], labels: Iterable, positive: Any = None) -> Task:
     """Your own labelled texts, for any panel that takes a task. 30% of each class is held out."""
     texts = list(texts)
     labels = label_list(labels)

@@ -10,7 +10,7 @@ from qlib.data.bundled import DATA
 from qlib.data.corpora import load_task
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False)
 class Judge:
     model: str
     revision: str
@@ -18,9 +18,6 @@ class Judge:
     log_odds: dict[str, Array]  # by wording: above 0, the model's answer was "opinion"
     texts: Array
     labels: Array  # the truth: whether each sentence came from a review
-
-    def __repr__(self) -> str:
-        return f"<{self.model}'s scores for {len(self.texts):,} sentences and {len(self.prompts)} wordings>"
 
 
 @cache

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_matrix, issparse
 from scipy.special import logit
 
-from qlib._checks.arrays import Array, beats_chance, label_list
+from qlib._checks.arrays import Array, Pair, beats_chance, label_list
 from qlib.data.corpora import Task, fixed_split, text_task, two_classes
 from qlib.learners.copies import originals
 from qlib.learners.precomputed import precomputed
@@ -138,7 +138,7 @@ def _score_task(cells: Array, y: list, positive: Any, threshold: float | None) -
     return ScoreTask(str(positive), labels, train, threshold=threshold, margins=margins, log_odds=log_odds)
 
 
-def _on_the_panels_scales(scores: Array, threshold: float) -> tuple[Array, Array]:
+def _on_the_panels_scales(scores: Array, threshold: float) -> Pair:
     """Margins and log-odds. Neither changes the order of the scores."""
     if len(np.unique(scores)) == 2:
         verdicts = np.where(scores > threshold, 1.0, -1.0)

@@ -10,7 +10,7 @@ from numpy.random import default_rng
 from scipy.sparse import csr_matrix
 
 from qlib import calibrate
-from qlib._checks.arrays import Array, pick, quietly
+from qlib._checks.arrays import Array, Pair, pick, quietly
 from qlib._checks.sparse_counts import document_lengths
 from qlib.data.corpora import Task, load_task, reuters_topics
 from qlib.data.own import NumberTask
@@ -76,7 +76,7 @@ class _Shuffled(NamedTuple):
     totals: Array  # the sum of all weights before each word
     lengths: Array
 
-    def after(self, words: int) -> tuple[Array, Array]:
+    def after(self, words: int) -> Pair:
         """Each document's log-odds, and how many of its words were read."""
         starts = self.lengths.cumsum() - self.lengths
         read = np.minimum(self.lengths, words)

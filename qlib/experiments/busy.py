@@ -5,7 +5,7 @@ from contextvars import ContextVar
 from functools import lru_cache, wraps
 from typing import Any
 
-listener: ContextVar[Callable[[], None]] = ContextVar("listener", default=lambda: None)
+listener = ContextVar("listener", default=lambda: None)
 
 
 def slow(keep: int) -> Callable:

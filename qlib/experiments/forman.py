@@ -20,7 +20,7 @@ TRAINING_P = (10, 20, 50, 100, 200)
 TRAINING_N = (100, 200, 500, 1000)
 PREVALENCES = np.arange(1, 20) / 20
 PAPER = ("CC", "AC", "MM")
-VARIANTS: dict[str, Method] = METHODS | {
+VARIANTS = METHODS | {
     "MM-noclip": partial(mixture_model, clip=False),
     "MM-KS": partial(mixture_model, distance=ks_distance),
     "MM-KS-noclip": partial(mixture_model, distance=ks_distance, clip=False),
@@ -78,7 +78,7 @@ class Results:
         cls, tasks: list[str], plan: Plan, runs: list[Array], Ps: Sequence[int], Ns: Sequence[int]
     ) -> "Results":
         """`runs` holds what `run_task` gave for each learner, within that each task, then each repeat."""
-        estimates: ByMethod = {}
+        estimates = {}
         runs_each = len(runs) // len(plan)
         for place, (learner, methods) in enumerate(plan.items()):
             own_runs = np.array(runs[place * runs_each : (place + 1) * runs_each])

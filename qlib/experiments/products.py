@@ -12,7 +12,7 @@ from qlib import quantify
 from qlib._checks.arrays import Array, quietly
 from qlib.data.corpora import load_task
 from qlib.experiments.busy import slow
-from qlib.experiments.sampling import ByClass
+from qlib.experiments.sampling import Batch, ByClass
 from qlib.learners.ridge import tfidf_ridge
 from qlib.learners.words import words
 from qlib.metrics import wilson_interval
@@ -32,7 +32,7 @@ class Sentences(NamedTuple):
         return self.take(self.products == product)
 
     def by_class(self) -> ByClass:
-        return self.scores[self.labels], self.scores[~self.labels]
+        return Batch(self.scores, self.labels).by_class()
 
 
 @cache

@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 from numpy.random import default_rng
 
-from qlib._checks.arrays import Array, as_fractions, pick
+from qlib._checks.arrays import Array, Pair, as_fractions, pick
 from qlib.data.corpora import Task
 from qlib.data.own import ScoreTask, TableTask
 from qlib.experiments.busy import slow
@@ -78,7 +78,7 @@ def batch_rows(task: Task, prevalence: float, size: int) -> Array:
     return mixed(test_positives, test_negatives, prevalence, size).scores
 
 
-def fit_and_score(task: Task, rows: Array, learner: str | Callable) -> tuple[Array, Array]:
+def fit_and_score(task: Task, rows: Array, learner: str | Callable) -> Pair:
     """Held-out scores of the training `rows`, and scores of all the task's items."""
     if isinstance(task, ScoreTask):
         given = task.log_odds if learner == "NB-unigram" else task.margins

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from numpy.random import default_rng
 
 from qlib import quantify
-from qlib._checks.arrays import Array, quietly
+from qlib._checks.arrays import Array, Pair, quietly
 from qlib.data.corpora import Task, load_task
 from qlib.experiments.busy import slow
 from qlib.experiments.sampling import Scores, set_aside, split, train
@@ -79,7 +79,7 @@ def many_intervals() -> Panel:
 
 
 @slow(keep=1)
-def _resampled(task: Task) -> tuple[Array, Array]:
+def _resampled(task: Task) -> Pair:
     """The lesson's own loop: each resample's estimate, and how often it drew each training positive."""
     scores = _trained(task)
     samples = scores.batch(TRUTH, 200).scores, scores.positives[:20], scores.negatives

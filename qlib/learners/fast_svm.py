@@ -13,7 +13,7 @@ from contextlib import suppress
 import numpy as np
 from sklearn.svm import SVC
 
-from qlib._checks.arrays import Array
+from qlib._checks.arrays import Array, Pair
 
 _JITTER = 1e-6  # on K's diagonal, so that duplicate documents leave the systems solvable
 _SLACK = 1e-6
@@ -23,7 +23,7 @@ def fit(gram: Array, labels: Array) -> tuple[Array, float]:
     svm = SVC(kernel="precomputed").fit(gram, labels)
     beta = np.zeros(len(labels))
     beta[svm.support_] = svm.dual_coef_[0]
-    return beta, float(svm.intercept_[0])
+    return beta, svm.intercept_[0]
 
 
 class _Pivoted:
@@ -55,7 +55,7 @@ class _Pivoted:
         self.target = target
         self.offset = target[free] @ system[free] - np.where(free, 0, target)
 
-    def _solve(self, beta: Array, free: Array) -> tuple[Array, Array]:
+    def _solve(self, beta: Array, free: Array) -> Pair:
         """Every beta and residual, if these points are free and the others' betas stay as they are."""
         changed = np.flatnonzero(free != self.free)
         fixed = np.where(free, 0, beta)

@@ -10,7 +10,6 @@ from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.stats.contingency import chi2_contingency, crosstab
 
 from qlib._checks.arrays import Array, as_cells, as_scores, beats_chance
 from qlib.learners.folds import Fitted
@@ -86,20 +85,15 @@ def _settle(cells: Array, is_positive: Array, names: list, positive: Any) -> Col
     scores = column.read(cells)
     is_other = np.isnan(scores)
     others = _meanings(cells[is_other])
-    if is_other.all() and not _tell_the_class(others, is_positive):
+    sizes = Counter(others)
+    # A judge may have words of its own, such as "safe" and "unsafe". Many words, or rare ones, are texts.
+    if is_other.all() and (len(sizes) > MOST_VERDICTS or max(sizes.values()) < FEWEST_OF_A_KIND):
         _refuse(cells[0])
     low, high = _typical_scores(scores, is_positive) if column.holds_scores else (0, 1)
-    for kind, size in Counter(others).items():
+    for kind, size in sizes.items():
         if size >= FEWEST_OF_A_KIND:
             column.worth[kind] = low + (high - low) * is_positive[is_other][others == kind].mean()
     return column
-
-
-def _tell_the_class(kinds: Array, is_positive: Array) -> bool:
-    """A judge may have words of its own, such as "safe" and "unsafe", if the labels bear them out."""
-    if len(set(kinds)) > MOST_VERDICTS:
-        return False
-    return bool(chi2_contingency(crosstab(kinds, is_positive).count).pvalue < 0.01)
 
 
 def _typical_scores(scores: Array, is_positive: Array) -> tuple[float, float]:

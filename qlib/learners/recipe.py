@@ -70,7 +70,7 @@ def recipe(X: Any, labels: Array) -> Fitted:
     """Ridge on tf-idf for texts and sparse counts, else on standardized columns. Labels are 0, 1, ..."""
     kind, matrix = _features(X)
     learn: Callable[[Any, Array], Fitted] = ridge
-    prepare: Callable | None = None
+    prepare = None
     if _are_counts(matrix):
         learn = tfidf_ridge
         prepare = partial(_with_known_words, documents_with_each_word(matrix) > 0)

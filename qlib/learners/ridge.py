@@ -42,7 +42,7 @@ def _leave_one_out(X: Any, labels: Array, alpha: float) -> tuple[Array, Array, f
     diagonals = diagonal[common, None] - inverse[np.ix_(common, rare)] ** 2 / diagonal[rare]
     held_out[common] = targets[common] - (duals[common] / diagonals).mean(axis=1)
     weights = duals[:n].mean(axis=1) @ X
-    intercept = float(duals[n].mean())
+    intercept = duals[n].mean()
     return held_out, weights, intercept
 
 
@@ -55,7 +55,7 @@ def ridge(X: Any, labels: Array, alpha: float = 3) -> Fitted:
         model = RidgeClassifier(alpha).fit(X, labels)
         held_out = cross_validate(model, X, labels, dealt).held_out
         weights = model.coef_.ravel()
-        b = float(np.ravel(model.intercept_)[0])
+        b = np.ravel(model.intercept_)[0]
     middle = (held_out[labels].mean() + held_out[~labels].mean()) / 2
     # Rounded, so that duplicates tie whatever order the arithmetic ran in.
     return Fitted((held_out - middle).round(9), partial(_linear_score, csr_matrix(weights), b - middle))

@@ -54,22 +54,22 @@ def meaning(cell: object) -> str:
     return _SYNONYMS.get(spelt, spelt)
 
 
-def spelt_alike(labels: Sequence[Any]) -> list:
+def spelt_alike(labels: Sequence) -> list:
     """The labels, with each class in its commonest spelling."""
-    commonest: dict[str, Any] = {}
+    commonest: dict = {}
     respelt = {}
     for label, _ in Counter(labels).most_common():
         respelt[label] = commonest.setdefault(meaning(label), label)
     return [respelt[label] for label in labels]
 
 
-def plain_yes(names: Iterable[Any]) -> Any:
+def plain_yes(names: Iterable) -> Any:
     """Of 0 and 1, -1 and 1, or two words such as no and yes, the second. Of other classes, None."""
     by_meaning = {meaning(name): name for name in names}
     return by_meaning[YES] if set(by_meaning) in ({YES, NO}, {YES, "-1"}) else None
 
 
-def find_positive(names: Sequence[Any], positive: Any) -> Any:
+def find_positive(names: Sequence, positive: Any) -> Any:
     """The class to count, as the labels spell it. It must be named, unless there is a plain yes."""
     if positive is None:
         positive = plain_yes(names)
@@ -81,7 +81,7 @@ def find_positive(names: Sequence[Any], positive: Any) -> Any:
     raise ValueError(f"positive={positive!r} is not among the labels: {list(names[:20])}.")
 
 
-def check_the_rest_mean_no(labels: Sequence[Any], positive: Any) -> None:
+def check_the_rest_mean_no(labels: Sequence, positive: Any) -> None:
     """Every label but `positive` is about to be read as "no". Speak up where it may mean something else."""
     sizes = Counter(map(meaning, labels))
     counted = meaning(positive)

@@ -9,7 +9,7 @@ from traitlets import Int, TraitError
 ByControl = dict[str, Any]  # something for each of a panel's controls, by name
 
 
-def sized(label: str, width: str = "auto") -> dict[str, Any]:
+def sized(label: str, width: str = "auto") -> dict:
     return {"description": label, "style": {"description_width": "initial"}, "layout": {"width": width}}
 
 
@@ -22,13 +22,13 @@ def share(label: str, value: float, low: float = 0, high: float = 1, step: float
     return slider(label, value, low, high, step, ".0%")
 
 
-def steps(label: str, value: Any, options: Sequence[Any], write: Callable[[Any], str] = "{:,}".format) -> Any:
+def steps(label: str, value: Any, options: Sequence, write: Callable[[Any], str] = "{:,}".format) -> Any:
     """A slider over uneven values. `write` gives a number's readout."""
     named = [(option if isinstance(option, str) else write(option), option) for option in options]
     return widgets.SelectionSlider(options=named, index=list(options).index(value), **sized(label))
 
 
-def choice(label: str, value: Any = None, options: Sequence[Any] = ()) -> Any:
+def choice(label: str, value: Any = None, options: Sequence = ()) -> Any:
     return widgets.Dropdown(options=options, value=value, **sized(label))
 
 

@@ -12,7 +12,7 @@ from threadpoolctl import ThreadpoolController
 
 from qlib._checks.arrays import EstimateWarning
 from qlib.panels.controls import ByControl
-from qlib.panels.screen import Screen
+from qlib.panels.screen import Edges, Screen
 
 _threads = cache(ThreadpoolController)  # on matrices this small, more threads only crowd out the browser
 
@@ -30,7 +30,7 @@ class Frame(NamedTuple):
     reading: Reading
     error: str
     cautions: list[str]
-    plots: list[tuple[float, float]]  # each plot's left and right edge, as shares of the picture's width
+    plots: list[Edges]
 
     @property
     def sentence(self) -> str:

@@ -47,7 +47,7 @@ class Label(Artist):
         """A label is never clipped, and working out the path would double its cost."""
 
     def draw(self, renderer: Any) -> None:
-        figure: Any = self.figure
+        figure = self.figure
         if not self.get_visible():
             return
         if not figure.canvas.is_saving():

@@ -280,7 +280,7 @@ class Panel(CellWidget):
         return super()._repr_mimebundle_(**options)
 
     def still(self) -> Still:
-        still: Still = {
+        still = {
             "image/png": b64encode(self.image.value).decode(),
             "text/plain": self.error or self.sentence,
             PLOTS: {"plots": self.shown.plots},

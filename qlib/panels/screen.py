@@ -2,14 +2,14 @@
 
 import io
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import Collection
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
@@ -22,6 +22,8 @@ from qlib.panels.backdrop import fingerprint, scenery, titles
 from qlib.panels.labels import Label
 from qlib.panels.marks import is_framed
 from qlib.panels.style import GREY, HUES, INK, NEGATIVE, PALE, POSITIVE, SMALL, TEXT
+
+Edges = tuple[float, float]  # a plot's left and right, as shares of the picture's width
 
 _IN_PALETTE = {to_rgb(colour) for colour in (*HUES, GREY, PALE, "white", "black")}
 
@@ -44,7 +46,7 @@ def _palette() -> Image.Image:
 
 
 def _fits_palette(mark: Artist) -> bool:
-    colours: list[Any]
+    colours: list
     match mark:
         case Label():
             colours = [mark.colour]
@@ -86,17 +88,6 @@ def marks_on(ax: Axes) -> list[Artist]:
     return sorted(marks, key=Artist.get_zorder)
 
 
-_renderer = lru_cache(maxsize=1)(RendererAgg)
-
-
-class _Canvas(FigureCanvasAgg):
-    """Panels are painted one at a time, so they share the 2 MB of pixels that each would keep."""
-
-    def get_renderer(self) -> RendererAgg:
-        self.renderer = _renderer(*self.get_width_height(physical=True), self.figure.dpi)
-        return self.renderer
-
-
 class Screen:
     """A figure that is wiped and drawn again at every move."""
 
@@ -104,9 +95,9 @@ class Screen:
         self.widths = widths
         self._moves = moves  # if not, it has no use for a backdrop
         self.figure = Figure((9.6, 3.6), dpi=125, facecolor="white")  # 1200 x 450 pixels
-        _Canvas(self.figure)
+        FigureCanvasAgg(self.figure)
         self.axes = _row_of_axes(self.figure, widths)
-        self._backdrop: Any = None
+        self._backdrop = None
         self._fingerprint: object = None
 
     def _is_plain(self) -> bool:
@@ -172,7 +163,7 @@ class Screen:
         pixels.save(out, "png", compress_level=2)
         return out.getvalue()
 
-    def plot_edges(self) -> list[tuple[float, float]]:
+    def plot_edges(self) -> list[Edges]:
         """Where to cut the picture so that each piece has one plot, with its ticks and its titles."""
         boxes = [ax.get_position(original=True) for ax in self.axes]
         cuts = [0.0, *(float(box.x1) + 0.02 for box in boxes[:-1]), 1.0]

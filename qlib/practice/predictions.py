@@ -1,14 +1,14 @@
 """Questions that the learner answers before the lesson shows the answer."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from qlib.practice.progress import Record
 
 if TYPE_CHECKING:
     from qlib.practice.asking import Prediction
 
-QUESTIONS: dict[str, Any] = {}
+QUESTIONS: dict[str, dict] = {}
 # A changed question gets a new name. This one was released under the name of the question that it replaced.
 RENAMED = {"hidden": "training-share"}
 

@@ -30,8 +30,6 @@ FIT_A_SIGMOID = ("auto", "PCC", "PACC", "EM")  # so they must see probabilities 
 
 def _check_names(method: Any, sampling: Any, two_classes: bool) -> None:
     """A wrong name is refused before any training."""
-    if not isinstance(method, str):
-        raise ValueError("method must be a name, such as 'NS'. List your own function in quantify.METHODS.")
     known = dict.fromkeys([*(METHODS if two_classes else multiclass.METHODS), "PPI", "auto"])
     pick(known, method, "method" if two_classes else "method for more than two classes")
     if sampling not in (None, "random"):
@@ -161,9 +159,7 @@ class Quantifier(BaseEstimator):
         """
         return self.tally(X, groups).estimate()
 
-    def interval(
-        self, X: Any, level: float = 0.95, *, groups: Any = None, clusters: Any = None
-    ) -> tuple[Any, Any]:
+    def interval(self, X: Any, level: float = 0.95, *, groups: Any = None, clusters: Any = None) -> tuple:
         """(low, high) for what `predict` gives. `explain` says what it assumes."""
         _, low, high = self.tally(X, groups, clusters).total(level)
         return low, high

@@ -44,12 +44,8 @@ def _warn_about(groups: list, message: str) -> None:
 
 def warn_of_given_scores(scores: Array, codes: Array, positive: Any, threshold: float, method: str) -> None:
     """The threshold has been subtracted from the scores."""
-    if positive is not None:
-        known = ~np.isnan(scores)
-        if beats_chance(scores[known & (codes == 0)], scores[known & (codes == 1)]):
-            warn(
-                f"The scores run backwards: {positive!r} has the lower ones. Negate them, or check positive=."
-            )
+    if positive is not None and beats_chance(scores[codes == 0], scores[codes == 1]):
+        warn(f"The scores run backwards: {positive!r} has the lower ones. Negate them, or check positive=.")
     if method in ("CC", "AC") and (np.nanmax(scores) <= 0 or np.nanmin(scores) > 0):
         warn(
             f"Every labelled score lies on one side of the threshold, {threshold:g}, so flags say nothing. "

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qlib._checks.arrays import Array
+from qlib._checks.arrays import Array, Pair
 from qlib.quantify.alarm import FitCheck, check_fit, check_fit_of_classes
 
 UNLABELLED = -1
@@ -44,7 +44,7 @@ class Items(NamedTuple):
         """A copy adds no evidence on how a class scores. In a random sample, though, it is one more draw."""
         return self.take(self.is_original).scored()
 
-    def each_class(self) -> list[tuple[Array, Array]]:
+    def each_class(self) -> list[Pair]:
         """For each counted class: the items' scores for it, and which of them are in it."""
         if self.scores.ndim == 1:
             return [(self.scores, self.codes == 1)]

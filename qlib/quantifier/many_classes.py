@@ -16,15 +16,14 @@ from qlib.quantify.bootstrap import Seed, bootstrap_range, resample
 from qlib.quantify.estimate import Range
 from qlib.quantify.methods import UNCORRECTED
 
-FEW_CLASSES = 8  # with more, each softmax takes long to fit, so we fit half as many, and by a lighter solver
+FEW_CLASSES = 8  # with more, each softmax takes long to fit, so we fit half as many
 
 
 def softmax(scores: Array, codes: Array) -> Transform:
     """Learn how to go from a row of scores to a probability for each class."""
-    solver = "newton-cholesky" if scores.shape[1] <= FEW_CLASSES else "newton-cg"
     # Wider inputs weaken the penalty tenfold, as C=10 would. scikit-learn is retiring C.
     widen = FunctionTransformer(partial(np.multiply, np.sqrt(10)))
-    model = make_pipeline(StandardScaler(), widen, LogisticRegression(solver=solver))
+    model = make_pipeline(StandardScaler(), widen, LogisticRegression(solver="newton-cg"))
     usual = [pulled_in(column, codes == code) for code, column in enumerate(scores.T)]
     return model.fit(np.transpose(usual), codes).predict_proba
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from qlib._checks.arrays import Array
+from qlib._checks.arrays import Array, Pair
 from qlib.learners.verdicts import MOST_VERDICTS
 from qlib.quantifier.items import Items, columns
 from qlib.quantifier.many_classes import ManyClasses
@@ -30,7 +30,7 @@ def _arguments(labelled: Items, batch: Items, level: float, calibrated: bool = T
         yield curve(new), curve(scores), labels, (labelled.clusters, batch.clusters), level
 
 
-def _bands(labelled: Array, batch: Array) -> tuple[Array, Array]:
+def _bands(labelled: Array, batch: Array) -> Pair:
     """A band for each verdict. Scores are cut where both sides are thick, more finely for more labels."""
     scores = np.concatenate([labelled, batch])
     if scores.ndim == 2:  # she may have picked by any class's score, so we go by the winner, and by its lead

@@ -138,7 +138,7 @@ class Tally:
 
     def explain(self) -> str:
         shared = self.shared
-        sentences = wording.how(shared.method, self.sampling, self.borrowing, len(self.groups))
+        sentences = [wording.how(shared.method, self.sampling, self.borrowing, len(self.groups))]
         if any(np.isnan(batch.scores).any() for batch in self.batches.values()):
             sentences.append("Rows with a verdict that too few labelled rows have could be anything.")
         if len(self.borrowing) > 1:

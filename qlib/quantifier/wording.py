@@ -26,18 +26,16 @@ BORROWED = (
 )
 
 
-def how(method: str, sampling: Sampling, borrowing: list, groups: int) -> list[str]:
+def how(method: str, sampling: Sampling, borrowing: list, groups: int) -> str:
     if method != "auto" and (method, borrowing) != ("PPI", [None]):
         assumed = ASSUMED.get(method, "only the prevalence changes")
-        return [f"{method}, as you asked, which assumes that {assumed}."]
+        return f"{method}, as you asked, which assumes that {assumed}."
     if len(borrowing) == groups:
-        return [f"The count is {BORROWED}."]
+        return f"The count is {BORROWED}."
+    said = BY_SAMPLING[sampling]
     if borrowing:
-        return [
-            BY_SAMPLING[sampling],
-            f"With too few labels in {first_few(borrowing)}, the count there is {BORROWED}.",
-        ]
-    return [BY_SAMPLING[sampling]]
+        said += f" With too few labels in {first_few(borrowing)}, the count there is {BORROWED}."
+    return said
 
 
 def in_percent(found: Iterable[float]) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from qlib._checks.arrays import Array
+from qlib._checks.arrays import Array, Pair
 from qlib.quantify.bootstrap import if_errors_were_unseen, wilson_range
 from qlib.quantify.clusters import Clusters, widening
 from qlib.quantify.estimate import clipped
@@ -57,7 +57,7 @@ def label_shift(batch: Array, scores: Array, labels: Array, clusters: Clusters, 
     P, N = len(positives), len(negatives)
     separation = positives.mean() - negatives.mean() if min(P, N) >= 2 else 0
     if separation < 1e-9:
-        return could_be_anything(float(batch.mean()), clusters)
+        return could_be_anything(batch.mean(), clusters)
     shares = np.linspace(-1, 2, 3001)
     unclipped = np.clip((batch.mean() - negatives.mean()) / separation, shares[0], shares[-1])
     share = clipped(unclipped)
@@ -85,7 +85,7 @@ def label_shift(batch: Array, scores: Array, labels: Array, clusters: Clusters, 
 
 
 def covariate_shift(
-    batch: Array, scores: Array, labels: Array, clusters: Clusters, level: float, bands: tuple[Array, Array]
+    batch: Array, scores: Array, labels: Array, clusters: Clusters, level: float, bands: Pair
 ) -> Answer:
     """Picked by score, so a score means the same in the batch: average its calibrated probabilities.
 

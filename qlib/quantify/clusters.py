@@ -22,7 +22,7 @@ def design_effect(parts: Array, clusters: Array) -> float:
     if np.abs(parts).max() < 1e-12:  # nothing varies, so assume the worst
         return len(parts) / _count(clusters)
     totals = np.bincount(clusters, weights=parts)
-    return round(float(totals @ totals / (parts @ parts)), 9)  # exactly 1 if every row stands alone
+    return round(totals @ totals / (parts @ parts), 9)  # exactly 1 if every row stands alone
 
 
 def for_few_clusters(clusters: Array, level: float) -> float:
@@ -32,7 +32,7 @@ def for_few_clusters(clusters: Array, level: float) -> float:
         return 1.0
     tail = (1 + level) / 2
     t = stdtrit(max(count - 1, 0.5), tail)
-    return float((t / ndtri(tail)) ** 2 * count / max(count - 1, 1))
+    return (t / ndtri(tail)) ** 2 * count / max(count - 1, 1)
 
 
 def widening(parts: Array, clusters: Clusters, level: float) -> float:

@@ -1,6 +1,5 @@
 """Counting more than two classes. A row holds one item's probabilities; labels are column numbers."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -68,7 +67,7 @@ def em(batch: Array, training: Array, labels: Array, max_steps: int = 1000) -> S
     return Shares(shares, fell_back=True)
 
 
-METHODS: dict[str, Callable[[Array, Array, Array], Shares]] = {
+METHODS = {
     "CC": classify_and_count,
     "AC": adjusted_count,
     "PCC": pcc,

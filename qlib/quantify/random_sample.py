@@ -113,6 +113,6 @@ def labels_needed(
     def is_enough(n: int) -> bool:
         variance_left = 1 - max(correlation, 0) ** 2 / (1 + n / batch_size)
         low, high = sample_interval(prevalence, _effective_labels(n, prevalence, variance_left), level)
-        return bool(high - low <= width)
+        return high - low <= width
 
     return 1 + bisect_left(range(1, 10**12), True, key=is_enough)

@@ -54,11 +54,6 @@ def _place_in_repository(notebook: Path) -> str:
     return notebook.relative_to(top).as_posix()
 
 
-def _hosts(repository: str, ref: str, notebook: str) -> dict[str, str]:
-    binder = study_link(launch_address(repository, ref), notebook)
-    return {"Binder": binder, "Colab": colab_link(repository, ref, notebook)}
-
-
 def _treat_signals_as_ctrl_c() -> None:
     """`kill` and a closed terminal would end Python with no tidying up. Under nohup, SIGHUP stays ignored."""
     named = [one for one in signal.Signals if one.name in ("SIGTERM", "SIGHUP")]
@@ -89,7 +84,8 @@ def export(args: argparse.Namespace) -> None:
             print(f"{path.name} was saved with no outputs. Run it and save it first, or add --live.")
         if args.repository:
             place = _place_in_repository(path) if own else f"notebooks/{path.name}"
-            hosts[path] = _hosts(args.repository, args.ref, place)
+            binder = study_link(launch_address(args.repository, args.ref), place)
+            hosts[path] = {"Binder": binder, "Colab": colab_link(args.repository, args.ref, place)}
 
     folder.parent.mkdir(parents=True, exist_ok=True)
     _treat_signals_as_ctrl_c()

@@ -78,8 +78,8 @@ def test_items_that_are_merely_common_are_no_copies():
 def test_no_false_positive_in_30_does_not_rule_out_two_in_100(name):
     batch, positives, negatives = flags(100, 5000), flags(27, 30), flags(0, 30)
     with quietly():
-        assert q.interval(name, batch, positives, negatives, resamples=10)[0] == 0
-        assert q.interval(name, 1 - batch, 1 - negatives, 1 - positives, resamples=10)[1] == 1
+        assert q.interval(name, batch, positives, negatives)[0] == 0
+        assert q.interval(name, 1 - batch, 1 - negatives, 1 - positives)[1] == 1
 
 
 @pytest.mark.parametrize(
@@ -137,16 +137,29 @@ def test_precomputed_with_a_threshold_or_more_classes():
     [
         (np.c_[SCORES, SCORES], Y, "one column"),
         (csr_matrix(SCORES[:, None]), Y, "not a sparse matrix"),
-        (["a text"] * 400, Y, "verdicts spelt like the labels"),
         (np.r_[SCORES[1:], np.inf], Y, "infinite"),
         ([f"text {n}" for n in range(399)] + ["yes"], Y, "Check the column"),
-        (np.resize(["rater 1", "rater 2", "rater 3"], 400), Y, "Check the column"),
+        ([f"text {n}" for n in range(400)], Y, "verdicts spelt like the labels"),
         (SCORES, np.arange(400) % 3, "a column of scores for each"),
     ],
 )
 def test_precomputed_refuses_what_is_no_score(X, y, cause):
     with pytest.raises(ValueError, match=cause):
         Quantifier("precomputed").fit(X, y)
+
+
+@pytest.mark.parametrize("words", [["a text"], ["rater 1", "rater 2", "rater 3"]])
+def test_words_that_say_nothing_of_the_class_warn_and_bound_nothing(words):
+    column = np.resize(words, 400)
+    with pytest.warns(EstimateWarning) as caught:
+        assert Quantifier("precomputed").fit(column, Y).interval(column) == (0, 1)
+    assert any("no better than chance" in str(one.message) for one in caught)
+
+
+def test_a_judges_own_words_are_read_though_few_labels_cannot_prove_them():
+    verdicts, labels = ["unsafe"] * 6 + ["safe"] * 34, [1] * 2 + [0] * 37 + [1]
+    model = Quantifier("precomputed").fit(verdicts, labels, sampling="random")
+    assert model.predict(verdicts * 20) == approx(3 / 40)
 
 
 def test_a_threshold_that_flags_nothing_is_avoided_or_named():

@@ -34,13 +34,12 @@ Rows = list[Row]
 
 
 class TooLarge(ValueError):
-    def __init__(self, limit: int, unit: str) -> None:
-        super().__init__(f"it is over the limit of {limit:,} {unit}. Split it, or keep less of it.")
+    """Not to be taken for damage."""
 
 
 def check_size(size: int, limit: int, unit: str) -> None:
     if size > limit:
-        raise TooLarge(limit, unit)
+        raise TooLarge(f"it is over the limit of {limit:,} {unit}. Split it, or keep less of it.")
 
 
 def _tidy(cell: str) -> str:
@@ -89,11 +88,10 @@ def _flattened(record: dict, prefix: str = "") -> Iterator[tuple[str, str]]:
     for key, value in record.items():
         if isinstance(value, dict):
             yield from _flattened(value, f"{prefix}{key}.")
+        elif value and isinstance(value, list):  # [] may mean "none applies", so it is not made a blank
+            yield prefix + key, ", ".join(map(str, value))
         else:
-            is_filled_list = (
-                isinstance(value, list) and value
-            )  # [] may mean "none applies", so it is no blank
-            yield prefix + key, ", ".join(map(str, value)) if is_filled_list else _as_text(value)
+            yield prefix + key, _as_text(value)
 
 
 def _as_text(value: object) -> str:

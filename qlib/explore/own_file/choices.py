@@ -14,7 +14,7 @@ from qlib.data.writing import StrPath
 from qlib.explore.own_file.reading import Question, Source
 from qlib.explore.own_file.upload import FileBox
 from qlib.learners.verdicts import NO, meaning, plain_yes
-from qlib.panels.controls import ByControl, choice, sized, switch
+from qlib.panels.controls import choice, sized, switch
 
 CHOOSE = "(choose)"
 NONE = "(none)"
@@ -61,7 +61,7 @@ class FileChoices:
     def __init__(self, labelled: StrPath, unlabelled: StrPath) -> None:
         self.known = FileBox("Labelled file", labelled, DATA / "example-labelled.csv")
         self.new = FileBox("File to count", unlabelled, DATA / "example-unlabelled.csv")
-        self.controls: ByControl = {
+        self.controls = {
             "labelled": self.known.path,
             "text": choice("Read"),
             "label": choice("Label"),

@@ -13,7 +13,7 @@ from qlib.data.drawing import marked_copy
 from qlib.data.writing import StrPath
 from qlib.experiments.busy import slow
 from qlib.explore.own_file.choices import NONE, FileChoices
-from qlib.explore.own_file.report import Report, Row, in_her_words, report
+from qlib.explore.own_file.report import Row, in_her_words, report
 from qlib.explore.own_file.results import as_csv, as_html, in_words
 from qlib.explore.plots.groups import answers_side_by_side, estimates_by_group
 from qlib.learners.verdicts import spelling
@@ -33,7 +33,7 @@ class FilePanel(Panel):
         self.table = widgets.HTML()
         self.size = widgets.IntText(100, **sized("Rows to label (a group)", "220px"))
         self._report_on = slow(keep=1)(report)  # the panel's own, so that closing it frees the files
-        self._report: Report | None = None
+        self._report = None
         super().__init__("your-file", self._draw, (1.7, 1), ahead=False, **self.choices.controls)
         self.row.children = [
             widgets.Box(row, layout={"flex_flow": "row wrap"}) for row in self.choices.rows()

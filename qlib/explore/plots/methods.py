@@ -43,7 +43,7 @@ def curve(ax: Axes, x: Any, y: Any, method: str, every: int = 1) -> Any:
     return marks.line(ax, x, y, colour, marker=marker, markersize=5.5, markevery=every, gid=method)
 
 
-def name_ends(ax: Axes, x: float, heights: dict[str, Any], at: str = "left center") -> None:
+def name_ends(ax: Axes, x: float, heights: dict, at: str = "left center") -> None:
     """Name lines in a margin beside their ends, where no data can be hidden, and in their order."""
     for name in sorted(heights, key=heights.__getitem__, reverse=True):
         label(ax, x, heights[name], name, look(name)[0], at)

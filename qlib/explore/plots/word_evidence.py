@@ -19,7 +19,7 @@ def weighted_words(task: Task, evidence: Array, story: str) -> list[Word]:
     for written in story.split():
         places = [(stem, task.vocabulary[:-1].searchsorted(stem)) for stem in task.split_words(written)]
         weights = [evidence[place] for stem, place in places if task.vocabulary[place] == stem]
-        words.append(Word(written, float(sum(weights)) if weights else None))
+        words.append(Word(written, sum(weights) if weights else None))
     return words
 
 

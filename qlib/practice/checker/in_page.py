@@ -3,7 +3,6 @@
 import json
 import linecache
 import traceback
-from typing import Any
 
 from qlib.practice.checker import EXERCISES, Verdict, check
 from qlib.practice.checker.running import captured
@@ -13,14 +12,14 @@ IMPORTS = "import numpy as np\nfrom qlib.exercises import check, exercise, predi
 NEEDS_NOTEBOOK = '<p>This exercise uses more than NumPy, so it needs <a href="#run">the notebook</a>.</p>'
 
 
-def _run(code: str, title: str, names: dict[str, Any]) -> None:
+def _run(code: str, title: str, names: dict) -> None:
     """The checker finds the code by its title, to quote a line or to keep it."""
     linecache.cache[title] = len(code), None, code.splitlines(keepends=True), title
     exec(compile(code, title, "exec"), names)
 
 
 def _verdict(name: str, function: str, code: str, definition: str) -> Verdict:
-    names: dict[str, Any] = {"__name__": "__main__"}
+    names: dict = {"__name__": "__main__"}
     _run(f"{IMPORTS}\n{definition}", "the exercise", names)
     names.pop(function, None)  # the worked solution, if the exercise is a lecturer's own
     with captured() as printed:

@@ -25,7 +25,7 @@ def same(got: Any, wanted: Any) -> bool:
         hers = as_numbers(got)
         if hers is None or hers.shape != numbers.shape:
             return False
-        return bool(np.allclose(hers, numbers, rtol=TOLERANCE, atol=TOLERANCE, equal_nan=True))
+        return np.allclose(hers, numbers, rtol=TOLERANCE, atol=TOLERANCE, equal_nan=True)
     if isinstance(wanted, dict):
         has_the_keys = isinstance(got, dict) and got.keys() == wanted.keys()
         return has_the_keys and all(same(got[key], wanted[key]) for key in wanted)

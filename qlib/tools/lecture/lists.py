@@ -136,7 +136,7 @@ def read_lecture(path: Path) -> Lecture:
         table = _read_table(path)
     except ValueError as error:
         raise ValueError(f"{path.name}: {error}") from None
-    parts: list[Part] = []
+    parts = []
     skipped: Names = []
     faults = []
     for number, listed in enumerate(table["part"], 1):

@@ -112,7 +112,7 @@ class LectureHandler(VoilaHandler):
 
     async def run_part(self, lecture: Lecture, number: int) -> None:
         path = lecture.parts[number].path
-        self.folder: Path = path.parent
+        self.folder = path.parent
         self.voila_configuration.prelaunch_hook = partial(prepare, lecture, number)
         kernel = None
         async for html in self.get_generator(path.name):

@@ -21,7 +21,6 @@ import qlib.exercises  # noqa: F401 (this defines the course's exercises)
 from qlib.panels.cell_widget import PASSAGE, PLOTS
 from qlib.practice.checker import EXERCISES
 from qlib.practice.checker.keeping import without_check
-from qlib.tools.notebooks import Json
 from qlib.tools.site.pictures import store
 from qlib.tools.site.prose import from_markdown
 from qlib.tools.site.running import LIVE, MAKES_A_PANEL, NOTE
@@ -59,11 +58,11 @@ class CellWriter:
 
     def __init__(self, site: Path, notebook: Path, hidden: list[str], live: bool, python: bool) -> None:
         self.site, self.notebook, self.live, self.python = site, notebook, live, python
-        self.panel: Json | None = None
+        self.panel = None
         self.panels_written = 0
         self.notes = [LEFT_OUT.format(len(hidden))] if hidden else []
         # The code that defines each exercise: none for the kit's, and None for one that is hidden.
-        self.definitions: dict[str, str | None] = dict.fromkeys(EXERCISES, "")
+        self.definitions = dict.fromkeys(EXERCISES, "")
         self.definitions |= dict.fromkeys(DEFINES.findall("\n".join(hidden)))
 
     def cell(self, cell: Any) -> str:
