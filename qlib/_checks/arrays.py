@@ -126,8 +126,7 @@ def beats_chance(positives: Array, negatives: Array) -> bool:
     """
     if len(positives) == 0 or len(negatives) == 0:
         return False
-    test = mannwhitneyu(positives, negatives, alternative="greater", method="asymptotic", nan_policy="omit")
-    return test.pvalue < 0.01
+    return mannwhitneyu(positives, negatives, alternative="greater", method="asymptotic").pvalue < 0.01
 
 
 def first_few(items: Iterable[object], most: int = 6) -> str:

@@ -27,12 +27,6 @@ def widest_gap(positives: Array, negatives: Array) -> float:
     return abs(positive_cdf - negative_cdf).max()
 
 
-def warn_of_little_information(gap: float, P: int, N: int) -> None:
-    by_chance = 1.63 * np.sqrt(1 / P + 1 / N)  # the Kolmogorov-Smirnov test, at the 1% level
-    if gap < min(0.25, by_chance):
-        warn("The scores carry little or no information: the classes differ no more than by chance.")
-
-
 def _spans_beyond(scores: Array, others: Array) -> Array:
     """How far each score lies outside the range of the others, in widths of that range."""
     return np.maximum(others.min() - scores, scores - others.max()) / np.ptp(others)

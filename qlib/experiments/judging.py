@@ -45,7 +45,7 @@ def deal(wording: str, prevalence: float, size: int, seed: list[int], among: Arr
 
 def estimate(method: str, batch: Batch, read: Batch) -> float:
     if method == "CC":
-        return float(batch.scores.mean())
+        return batch.scores.mean()
     if method == "labels":
         return read.prevalence
     count = quantify.prediction_powered if method == "PPI" else quantify.adjusted_count

@@ -28,7 +28,7 @@ def _sparse_rows(X: Any) -> tuple[list[Hashable], float]:
     ends = zip(X.indptr[:-1], X.indptr[1:], strict=True)
     keys: list[Hashable] = [(X.indices[a:b].tobytes(), X.data[a:b].tobytes()) for a, b in ends]
     filled = np.unique(X.indices, return_counts=True)[1] / X.shape[0]
-    return keys, float(np.prod(filled**2 + (1 - filled) ** 2))
+    return keys, np.prod(filled**2 + (1 - filled) ** 2)
 
 
 def _table_rows(cells: Array) -> tuple[list[Hashable], float]:

@@ -100,7 +100,7 @@ def _typical_scores(scores: Array, is_positive: Array) -> tuple[float, float]:
     """The negatives' and the positives' median, which one wild score cannot move."""
     is_scored = ~np.isnan(scores)
     sides = scores[is_scored & ~is_positive], scores[is_scored & is_positive]
-    negative, positive = (float(np.median(side if len(side) else scores[is_scored])) for side in sides)
+    negative, positive = (np.median(side if len(side) else scores[is_scored]) for side in sides)
     return negative, positive
 
 

@@ -21,8 +21,8 @@ _SYNONYMS = {
     "nan": "",
 }
 _WRAPPED = re.compile(r"""(["'`]|\*+)(\w.*)\1""")  # in quotes, or in Markdown's bold
-_BETWEEN_LABELS = re.compile(r"[#|;,+/\[\]]")
-_MAY_MEAN_SKIPPED = re.compile(r"skip(ped)?|#?n/?a|null|unknown|unsure|[?-]|-?9{2,}|-1")
+_BETWEEN_LABELS = re.compile(r"[#|;,+\[\]]|/(?!a$)")
+_MAY_MEAN_SKIPPED = re.compile(r"skip(ped)?|#?n/?a|null|unknown|unsure|\?|-?9{2,}")
 _WHOLE_NUMBER = re.compile(r"\+?(-?\d+)([.,]0+)?(e\+00)?")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})? ?%?", re.IGNORECASE)
 _MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
@@ -98,7 +98,7 @@ def check_the_rest_mean_no(labels: Sequence, positive: Any) -> None:
         raise ValueError(
             f"Beside yes and no, or 1 and 0, the labels hold {strays[:5]}, maybe for 'skipped'. {cure}"
         )
-    rare = [other for other in others if sizes[other] < sizes[counted] / 2]
+    rare = [other for other in others if sizes[other] < sizes[counted] / 5]
     doubtful = [*get_close_matches(counted, rare, cutoff=0.87), *filter(_MAY_MEAN_SKIPPED.fullmatch, others)]
     if doubtful and len(others) > 1:
         warn(

@@ -43,7 +43,7 @@ class Label(Artist):
         self.x = self.y = 0  # of the lower left corner, in the screen's pixels
         self._screen = figure.bbox.size
 
-    def set_clip_path(self, path: Any, transform: Any = None) -> None:
+    def set_clip_path(self, *_: object) -> None:
         """A label is never clipped, and working out the path would double its cost."""
 
     def draw(self, renderer: Any) -> None:

@@ -166,5 +166,5 @@ class Screen:
     def plot_edges(self) -> list[Edges]:
         """Where to cut the picture so that each piece has one plot, with its ticks and its titles."""
         boxes = [ax.get_position(original=True) for ax in self.axes]
-        cuts = [0.0, *(float(box.x1) + 0.02 for box in boxes[:-1]), 1.0]
+        cuts = [0.0, *(box.x1 + 0.02 for box in boxes[:-1]), 1.0]
         return list(pairwise(cuts))

@@ -189,7 +189,8 @@ class Quantifier(BaseEstimator):
             )
         before, after = ("the batch before", "the batch after") if groups is None else groups
         first_ids, second_ids = (None, None) if clusters is None else clusters
-        first, second = self.decision_function(X_before), self.decision_function(X_after)
+        first = self.decision_function(X_before)
+        second = self.decision_function(X_after)
         ids = inputs.as_ids(first_ids, len(first)) + inputs.as_ids(second_ids, len(second))
         both = self._batch(np.concatenate([first, second]), ids)
         batches = both.by_group([before] * len(first) + [after] * len(second))

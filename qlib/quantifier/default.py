@@ -44,8 +44,11 @@ def by_own_labels(
             return [own.at_random(labelled, batch, level, calibrated=shared.method == "auto")] * 2
         if sampling == "by score":
             return [own.by_score(labelled, batch, level)] * 2
-        by_votes = ManyClasses("AC", labelled.without_copies(), shared.seed, learns=False)
-        by_class = own.by_class(labelled, batch, level, by_votes)
+        if labelled.smallest_class() < own.FEWEST_OF_A_CLASS:  # too few to measure its own error rates
+            by_class = own.by_class(shared.labelled, batch, level, shared.many_classes)
+        else:
+            by_votes = ManyClasses("AC", labelled.without_copies(), shared.seed, learns=False)
+            by_class = own.by_class(labelled, batch, level, by_votes)
         if sampling == "by class":
             return [by_class] * 2
         return [by_class, own.by_score(labelled, batch, level)]

@@ -30,7 +30,7 @@ NO_GROUPS = (
 )
 NOT_USED = (
     "No group has labels of its own, so your answer on how they were picked is not used. "
-    "Pass the same groups= to fit, or count without groups."
+    "Pass the same groups= here and to fit, or count without groups."
 )
 NO_LABELS = "There are no labels{where}, so PPI has no estimate there. Label a random sample of each."
 
@@ -44,7 +44,8 @@ def _warn_about(groups: list, message: str) -> None:
 
 def warn_of_given_scores(scores: Array, codes: Array, positive: Any, threshold: float, method: str) -> None:
     """The threshold has been subtracted from the scores."""
-    if positive is not None and beats_chance(scores[codes == 0], scores[codes == 1]):
+    ranked = np.nan_to_num(scores)  # an unread verdict leans neither way
+    if positive is not None and beats_chance(ranked[codes == 0], ranked[codes == 1]):
         warn(f"The scores run backwards: {positive!r} has the lower ones. Negate them, or check positive=.")
     if method in ("CC", "AC") and (np.nanmax(scores) <= 0 or np.nanmin(scores) > 0):
         warn(
@@ -75,7 +76,8 @@ def _contradict(own: Items, everyone: Items, chance: float) -> bool:
 
 
 def warn_of(tally: Tally) -> None:
-    shared, everyone = tally.shared, tally.shared.labelled.scored()
+    shared = tally.shared
+    everyone = shared.labelled.scored()
     needs_error_rates = tally.sampling in (None, "by class") or (tally.borrowing and shared.method != "PPI")
     if needs_error_rates and shared.unlearnt:
         warn(
@@ -87,14 +89,20 @@ def warn_of(tally: Tally) -> None:
         warn(NO_GROUPS)
     elif shared.method == "PPI":
         _warn_about(tally.borrowing, NO_LABELS)
-    elif tally.sampling and not any(group.labelled.size for group in tally.groups.values()):
+    elif (
+        tally.sampling
+        and shared.uses_own_labels
+        and not any(group.labelled.size for group in tally.groups.values())
+    ):
         warn(NOT_USED)
 
     chance = 0.01 / len(tally.groups)  # shared out, so that many groups do not mean many false warnings
     assumes_one_look = shared.method not in ("auto", "PPI", *UNCORRECTED) and not shared.unlearnt
-    not_random, contradicted = [], []
+    not_random = []
+    contradicted = []
     for name, group in tally.groups.items():
-        labelled, batch = group.labelled.scored(), group.batch.scored()
+        labelled = group.labelled.scored()
+        batch = group.batch.scored()
         if not group.borrows and batch.size and len(shared.names) == 1:
             warn_of_another_scale(batch.scores, everyone.scores)
         if not group.borrows and tally.sampling == "random" and _score_unlike(labelled, batch, chance):

@@ -43,7 +43,8 @@ class Group:
         return self._counts[level]
 
     def _of_unread_rows(self, level: float) -> Count:
-        batch, shared = self.batch.scored(), self.shared
+        batch = self.batch.scored()
+        shared = self.shared
         may_not_borrow = shared.method == "PPI" and not self.is_mixed
         if batch.size == 0 or (self.borrows and may_not_borrow):
             anything = [could_be_anything(0.5, (batch.clusters[:0], batch.clusters))] * len(shared.names)

@@ -16,7 +16,9 @@ IMAGINED_CLUSTERS = 10
 
 def _covariance(answers: Sequence[Answer], signed_reaches: Array) -> float:
     """What shared labels, or shared clusters, add to the square of a sum's reach. It may be negative."""
-    errors, clusters, each_with_itself = [], [], 0.0
+    errors = []
+    clusters = []
+    each_with_itself = 0.0
     for answer, signed_reach in zip(answers, signed_reaches, strict=True):
         ids, place = np.unique(np.concatenate(answer.clusters), return_inverse=True)
         by_cluster = np.bincount(place, answer.parts)

@@ -52,7 +52,8 @@ class Tally:
 
     @cached_property
     def groups(self) -> dict[Any, Group]:
-        shared, own = self.shared, self.shared.of_groups
+        shared = self.shared
+        own = shared.of_groups
         if WHOLE in self.batches:
             # Without groups, only her word or her file says that the labels came from these very items.
             are_its_own = len(own) == 1 or self.with_labelled or (self.sampling and not own)
@@ -61,7 +62,8 @@ class Tally:
         groups = {}
         names = self.batches | own if self.with_labelled else self.batches
         for name in sorted(names, key=lambda name: (isinstance(name, str), name)):
-            batch, labelled = self.batches.get(name, nothing), own.get(name, nothing)
+            batch = self.batches.get(name, nothing)
+            labelled = own.get(name, nothing)
             borrows = default.must_borrow(labelled, self.sampling, shared)
             groups[name] = Group(
                 batch, labelled, shared, self.sampling, self.with_labelled, borrows, self.lacks_its_groups
@@ -96,7 +98,9 @@ class Tally:
 
     def difference(self, before: Any, after: Any, level: float = 0.95) -> Range:
         """A named method resamples the change itself, which is narrower, if each row is its own draw."""
-        shared, first, second = self.shared, self.groups[before].batch, self.groups[after].batch
+        shared = self.shared
+        first = self.groups[before].batch
+        second = self.groups[after].batch
         labelled = shared.labelled.without_copies()
         rows = joined([labelled, first, second])
         stand_alone = len(np.unique(rows.scored().clusters)) == rows.size

@@ -158,5 +158,5 @@ def learn(
 
 def are_original(original: Array, codes: Array, groups: list[Hashable]) -> Array:
     """False for each row that repeats an earlier one: the same item, with the same label and group."""
-    keys = zip(original.tolist(), codes.tolist(), groups, strict=True)
+    keys = zip(original, codes, groups, strict=True)
     return first_rows(list(keys)) == np.arange(len(codes))

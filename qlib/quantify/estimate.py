@@ -60,7 +60,9 @@ def guarded(method: Callable[..., Result]) -> Callable[..., Result]:
         gap = score_checks.widest_gap(positives, negatives)
         if gap == 0:
             return raw_count(batch, "The scores carry no information: TPR = FPR at every threshold.")
-        score_checks.warn_of_little_information(gap, len(positives), len(negatives))
+        by_chance = 1.63 * np.sqrt(1 / len(positives) + 1 / len(negatives))  # Kolmogorov-Smirnov, at 1%
+        if gap < min(0.25, by_chance):
+            warn("The scores carry little or no information: the classes differ no more than by chance.")
         score_checks.warn_of_another_scale(batch, positives, negatives)
         return method(batch, positives, negatives, *more, **options)
 

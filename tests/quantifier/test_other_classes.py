@@ -54,14 +54,21 @@ def test_one_wild_row_of_scores_hardly_moves_the_shares(method, seed):
     ("two", "stray"),
     [
         *[(("ham", "spam"), stray) for stray in ("999", "skip", "N/A")],
-        ((0, 1), -1),
+        (("B", "A"), "N/A"),
         (("positive", "negative"), "negtive"),
     ],
 )
 def test_a_label_that_may_be_a_slip_or_a_skip_is_named(two, stray):
-    labels = [*two] * 32 + [stray] * 8
+    labels = [*two] * 32 + [stray] * 4
     with pytest.warns(EstimateWarning, match="is counted as not"):
-        Quantifier("precomputed", positive=two[1]).fit(np.arange(72) % 2, labels)
+        Quantifier("precomputed", positive=two[1]).fit(np.arange(68) % 2, labels)
+
+
+@pytest.mark.parametrize("names", [(1, 0, -1), ("correct", "partial", "incorrect")])
+def test_ordinary_third_classes_raise_no_warning(names):
+    labels = np.repeat(names, [100, 40, 40])
+    model = Quantifier("precomputed", positive=names[0]).fit(labels, labels)
+    assert model.predict(labels) == pytest.approx(100 / 180)
 
 
 @pytest.mark.parametrize("both", ["cost/food", "['cost', 'food']", "[cost]"])

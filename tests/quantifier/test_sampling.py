@@ -290,8 +290,8 @@ def test_a_rare_label_that_is_spelt_almost_like_the_counted_one_is_named():
         fitted(np.arange(60.0), labels, positive="negative")
 
 
-def test_a_group_with_few_positives_does_not_depend_on_how_another_was_labelled():
-    verdicts, labels = [1] * 10 + [0] * 50, [1] * 3 + [0] * 7 + [1] + [0] * 49
+def test_a_group_with_five_positives_does_not_depend_on_how_another_was_labelled():
+    verdicts, labels = [1] * 10 + [0] * 50, [1] * 4 + [0] * 6 + [1] + [0] * 49
     answers = []
     for flagged in (30, 270):
         others = [1] * flagged + [0] * (300 - flagged)
@@ -301,6 +301,12 @@ def test_a_group_with_few_positives_does_not_depend_on_how_another_was_labelled(
         )
         answers.append(model.by_group(verdicts * 20, ["A"] * 1200)["A"])
     assert answers[0] == answers[1]
+
+
+def test_a_group_that_drew_no_positive_borrows_the_error_rates():
+    labels, groups = [0] * 30 + [0, 1] * 50, ["A"] * 30 + ["B"] * 100
+    _, low, high = Quantifier("precomputed").fit(labels, labels, groups).by_group([0] * 500, ["A"] * 500)["A"]
+    assert low == 0 and high < 0.2
 
 
 def test_an_answer_on_picking_that_cannot_be_used_is_not_passed_over():

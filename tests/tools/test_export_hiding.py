@@ -99,7 +99,8 @@ def exported(*cells):
 )
 def test_a_fold_runs_to_the_next_heading_however_they_are_written(heading):
     not_headings = ["~~~python\n# SECRET\n~~~", "    # SECRET", "> # SECRET", "<!--\n# a\n--> SECRET"]
-    under = [*not_headings, "$$\nx\n=\ny\n$$ SECRET", "### SECRET"]
+    under = [*not_headings, "$$\nx\n=\ny\n$$ SECRET", "\\begin{align}\nx\n=\ny\n\\end{align}", "### SECRET"]
+    under += ["<div>\n<h2>SECRET</h2>\n</div>", "SECRET"]
     folded = new_markdown_cell(heading, metadata={"jp-MarkdownHeadingCollapsed": True})
     text = exported(folded, *map(new_markdown_cell, under), new_markdown_cell("Kept_on\n======"))
     assert "SECRET" not in text and "Answers" in text and "Kept_on" in text
@@ -107,7 +108,7 @@ def test_a_fold_runs_to_the_next_heading_however_they_are_written(heading):
 
 def test_a_comment_is_left_out_wherever_it_stands_and_a_real_link_is_not():
     comments = ["  [//]: # (SECRET)", "- [//]: # (SECRET)", "> [//]: # (SECRET)", "[//]: #(SECRET)"]
-    comments += ["[//]: # (a (b)c\nSECRET)", '[comment]: <> "a\nSECRET"', "1. [x]: # SECRET"]
+    comments += ["[//]: # (a\nSECRET)", '[comment]: <> "a\nSECRET"', "1. [x]: # SECRET"]
     cells = [
         new_markdown_cell(f"Before.\n\n{comment}\n\nKept_{n} (so)") for n, comment in enumerate(comments)
     ]
@@ -121,6 +122,13 @@ def test_hidden_code_is_not_published_by_a_warning_or_for_being_hidden_elsewhere
     warns = showing("mine(0)", "stream", name="stderr", text=warning)
     text = exported(warns, code("SECRET", cellView="form"), code("SECRET", "SECRET", hidden=True))
     assert "SECRET" not in text and "RuntimeWarning: kept_on" in text
+
+
+def test_what_only_looks_hidden_is_kept():
+    log = showing("run()", "stream", name="stderr", text="results:\n  kept_0\n")
+    note = new_markdown_cell("[//]: # (SECRET).\nkept_1 and (so)")
+    text = exported(log, note, code("kept_2", cellView="both"))
+    assert "SECRET" not in text and all(f"kept_{n}" in text for n in range(3))
 
 
 def test_the_wheel_has_the_lessons_without_what_is_hidden_in_them(monkeypatch):

@@ -19,6 +19,7 @@ _PERIOD_WORD = re.compile("day|week|wk|w|month|quarter|q|year|fy|period")
 _YEAR_AND_PART = re.compile(r"^((?:19|20)\d\d)([0-5]\d)$")  # as in 202403
 _WEEKS = re.compile(r"week|wk|w\W?\d|\b\d{4}-?(1[3-9]|[2-5]\d)\b", re.IGNORECASE)
 _QUARTERS = re.compile(r"quarter|q\W?\d", re.IGNORECASE)
+_RUNS_ON = re.compile(r"^(day|year|fy)|\b0$", re.IGNORECASE)  # "Day 12" and "Month 0" are in no calendar
 _NEEDS_YEARS = (
     "The periods could be in more than one order, so there is no trend, and each is compared with the "
     "highest. Write each with its year in four digits, such as 2024-03, Q1 2024 or 2024-W09."
@@ -106,11 +107,11 @@ def times_of(names: Iterable[str]) -> list[float]:
 
 
 def _needs_years(names: set[str], column: str) -> bool:
-    """ "Jan 15" may end in a day or in a year, and January to December may have begun in July."""
+    """January to December may have begun in July, and "Jan 15" may end in a day or in a year."""
     numbers = sorted(_largest_unit_first(names).values())
     places = [its[0] for its in numbers]
     cycle = int(_parts_of_a_year([*names, column]))
-    if len(places) < 2 or places[-1] > cycle + 1:  # these are years, or numbers that run on
+    if len(places) < 2 or places[-1] > cycle + 1 or any(map(_RUNS_ON.search, names)):
         return False
     gap_over_new_year = cycle - np.ptp(places)
     return len(numbers[0]) > 1 or np.diff(places).max() >= gap_over_new_year
@@ -119,7 +120,7 @@ def _needs_years(names: set[str], column: str) -> bool:
 def _names_a_period(name: str) -> bool:
     words = re.findall(r"[^\W\d]+", name.casefold())
     if not words:
-        return bool(re.search(r"\b(19|20)\d\d\b", name))
+        return bool(re.search(r"\b(19|20)\d\d(0[1-9]|1[0-2])?\b", name))
     return all(_PERIOD_WORD.fullmatch(word) or _numbers(word) for word in words)
 
 

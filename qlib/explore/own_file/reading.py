@@ -122,7 +122,8 @@ def read(question: Question) -> Inputs:
     """From one file, `new` holds the rows with no label."""
     known, new = question.known, question.new
     labels = np.array(known.sheet.labels(question.label, question.no_label), dtype=object)
-    has_label, classes = labels != "", set(labels) - {""}
+    has_label = labels != ""
+    classes = set(labels) - {""}
     kind = kind_of(known.sheet, known.column)
     _check_same_kind(kind, new.sheet, new.column)
     notes = known.sheet.check_labels(known.column, question.label, classes)

@@ -63,7 +63,7 @@ def in_her_words(said: object) -> str:
     """The library's advice names its arguments, and the panel has controls in their place."""
     message = re.sub(r": sampling='[^.]*'", "", str(said))
     message = message.replace("Negate them, or check positive=", "Change “Low scores count”, or check Count")
-    message = message.replace("Pass the same groups= to fit", "Choose “Their groups”")
+    message = message.replace("Pass the same groups= here and to fit", "Choose “Their groups”")
     return re.sub(r"sampling=('[^']*')?", "the question above", message)
 
 
@@ -78,7 +78,7 @@ def _fit(question: Question, inputs: Inputs) -> Quantifier:
     estimator = "precomputed" if inputs.kind in ("verdicts", "scores") else None
     make = _WithGaps if inputs.kind == "measurements" else Quantifier
     quantifier = make(estimator, positive=question.counted)
-    return quantifier.fit(known.values, list(inputs.labels), known.groups, known.clusters, question.sampling)
+    return quantifier.fit(known.values, inputs.labels, known.groups, known.clusters, question.sampling)
 
 
 def _row(tally: Tally, name: str, share: Range, change: Change | None) -> Row:

@@ -10,7 +10,7 @@ from qlib.tools.notebooks import read_notebook
 
 # Tags and metadata, as JupyterLab, classic Notebook, Colab, nbconvert and Jupyter Book spell them.
 HIDES_CELL = {"remove-cell", "hide-cell", "hidden"}  # each - may also be a _
-HIDES_SOURCE = {*HIDES_CELL, "remove-input", "hide-input", "source-hidden", "cellView"}
+HIDES_SOURCE = {*HIDES_CELL, "remove-input", "hide-input", "source-hidden", "form"}
 HIDES_OUTPUTS = {*HIDES_CELL, "remove-output", "hide-output", "outputs-hidden", "collapsed"}
 IS_ONLY_TIDIED_AWAY = {"public", "colab"}
 # One of nbgrader's blocks. If it is never closed, it runs to the end of the cell.
@@ -18,29 +18,31 @@ SECRET_BLOCK = re.compile(
     r"^([ \t]*)[^\n]*BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME).*?(END \2[^\n]*|\Z)", re.MULTILINE | re.DOTALL
 )
 COMMENT = re.compile(
-    r"""(?P<code>^```.*?^```|^~~~.*?^~~~|`[^`\n]+`)  # matched only so that it is passed over
+    r"""(?P<code>^```.*?^```|`[^`\n]+`)  # matched only so that it is passed over
     | <!--.*?(-->|\Z)
     | ^[ \t>*+.\d-]* \[[^\]\n]*\]:\s* (\#|<>)(?=[\s(])  # a link to nowhere, even in a list or a quotation
-      (\s*[("'] ((?!\n\s*\n).)*? [)"'][ \t]*$ | [^\n]*)  # and its title, which may run over several lines
+      (\s*[("'] ((?!\n\s*\n)[^()"])*? [)"'][ \t]*$ | [^\n]*)  # and its title, maybe of several lines
     """,
     re.MULTILINE | re.DOTALL | re.VERBOSE,
 )
-QUOTED_CODE = re.compile(r"^  .*\n?", re.MULTILINE)  # under a warning, or in a traceback that was printed
-DISPLAYED_MATHS = re.compile(r"\$\$.*?\$\$", re.DOTALL)  # in which a line of = underlines no heading
-HEADINGS = ":is(h1, h2, h3, h4, h5, h6):not(blockquote *, li *)"
+QUOTES_CODE = re.compile(r":\d+: \w+: |Traceback \(most recent")  # a warning, or a printed traceback
+INDENTED_LINE = re.compile(r"^  .*\n?", re.MULTILINE)
+# In maths, a line of = underlines no heading.
+MATHS = re.compile(r"\$\$.*?\$\$|\$.*?\$|\\begin\{.*\\end\{|\\\[.*?\\\]|\\\(.*?\\\)", re.DOTALL)
+ANY_HEADING = "h1, h2, h3, h4, h5, h6"
+SURE_HEADING = f":is({ANY_HEADING}):not(* *)"  # one that is not inside a box, a list or a quotation
 # A verdict or the map may offer code from the author's own progress, which is her solution.
 HER_CODE = re.compile(r"<details><summary>Your [a-z ]*code[a-z ]*</summary>.*?</details>", re.DOTALL)
 WORKED_SOLUTION = re.compile(r"<details><summary>Worked solution</summary>.*?</details>", re.DOTALL)
 
 
-def _heading_level(cell: Any) -> int:
+def _heading_level(prose: str, headings: str) -> int:
     """That of its highest heading, by which JupyterLab folds; or 7, which is below them all."""
     import mistune
     from bs4 import BeautifulSoup
 
-    prose = DISPLAYED_MATHS.sub("", cell.source) if cell.cell_type == "markdown" else ""
     page = BeautifulSoup(str(mistune.html(prose)), "html.parser")
-    return min((int(heading.name[1]) for heading in page.select(HEADINGS)), default=7)
+    return min((int(heading.name[1]) for heading in page.select(headings)), default=7)
 
 
 def _marks(cells: list) -> Iterator[set[str]]:
@@ -48,13 +50,16 @@ def _marks(cells: list) -> Iterator[set[str]]:
     folded_at = 0
     for cell in cells:
         switches = cell.metadata | cell.metadata.get("jupyter", {})
-        marks = {name.replace("_", "-") for name in [*cell.metadata.tags, *filter(switches.get, switches)]}
+        names = [*cell.metadata.tags, *filter(switches.get, switches), switches.get("cellView", "")]
+        marks = {name.replace("_", "-") for name in names}
         if marks & IS_ONLY_TIDIED_AWAY:
             marks = set()
-        if folded_at and _heading_level(cell) > folded_at:
+        # JupyterLab's versions differ on what a heading is. Any may start a fold; only a sure one ends it.
+        prose = cell.source if cell.cell_type == "markdown" else ""
+        if folded_at and _heading_level(MATHS.sub("x", prose), SURE_HEADING) > folded_at:
             marks = HIDES_CELL
         else:
-            folded_at = _heading_level(cell) if "jp-MarkdownHeadingCollapsed" in marks else 0
+            folded_at = _heading_level(prose, ANY_HEADING) if "jp-MarkdownHeadingCollapsed" in marks else 0
         yield marks
 
 
@@ -72,8 +77,8 @@ def shown_parts(cells: list) -> Iterator[tuple[str, bool]]:
 def _clean_output(output: Any, hides_an_exercise: bool) -> None:
     if "traceback" in output:  # it quotes the code of any cell that was called
         output.traceback = [f"{output.ename}: {output.evalue}"]
-    if output.get("name") == "stderr":
-        output.text = QUOTED_CODE.sub("", output.text)
+    if QUOTES_CODE.search(output.get("text", "")):
+        output.text = INDENTED_LINE.sub("", output.text)
     if html := output.get("data", {}).get("text/html"):
         html = HER_CODE.sub("", html)
         output.data["text/html"] = WORKED_SOLUTION.sub("", html) if hides_an_exercise else html

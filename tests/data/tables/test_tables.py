@@ -401,6 +401,8 @@ def test_western_accents_survive(read, text, encoding):
         ["2023-Q4", "2024-Q1"],
         ["2023-11", "2023-12", "2024-10"],
         ["Week 2", "Week 10"],
+        ["Day 1", "Day 3", "Day 10"],
+        ["Month 0", "Month 6", "Month 12"],
         ["2023/24", "2024/25"],
         ["0.25", "0.5", "1.50"],
     ],
@@ -465,6 +467,7 @@ def test_names_with_digits_are_no_periods():
     for names in (
         ["2024-03", "2024-04"],
         ["2024-W10"],
+        ["202312", "202401"],
         ["Jan-24", "Feb-24"],
         ["Q1 2024"],
         ["Week 2"],
