@@ -69,7 +69,8 @@ def checked(fit: Callable[..., Fitted], wants_log_odds: bool = True) -> Callable
         usual = pulled_in(x, y) if wants_log_odds else x
         for position in np.flatnonzero(usual != x)[:1]:
             warn(WILD.format(position, x[position], usual[position]))
-        positives, negatives = np.sort(x[y]), np.sort(x[~y])
+        positives = np.sort(x[y])
+        negatives = np.sort(x[~y])
         may_be_backwards = np.median(positives) <= np.median(negatives)  # others are spared the slower test
         if widest_gap(positives, negatives) == 0:
             warn(NO_INFORMATION)

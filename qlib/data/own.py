@@ -70,7 +70,8 @@ def own_task(X: Any, y: Any, positive: Any = None, threshold: float | None = Non
     if threshold is not None:
         raise ValueError("A threshold is for one column of scores. On other data, panels train their own.")
     kept = np.unique(originals(cells))  # an item whose copy was trained on would score too well
-    cells, labels = cells[kept], [labels[row] for row in kept]
+    cells = cells[kept]
+    labels = [labels[row] for row in kept]
     if cells.ndim == 1:
         return text_task(cells, labels, positive)
     positive, is_positive = two_classes(labels, positive)

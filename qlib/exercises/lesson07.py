@@ -35,7 +35,8 @@ prediction(
     },
 )
 def bayes_rule(positive_density: Array, negative_density: Array, prior: float) -> Array:
-    positive, negative = prior * positive_density, (1 - prior) * negative_density
+    positive = prior * positive_density
+    negative = (1 - prior) * negative_density
     return positive / (positive + negative)
 
 

@@ -152,7 +152,8 @@ def _topic_table(methods: tuple[str, ...]) -> dict[str, TopicScores]:
     for topic in reuters_topics():
         odds = log_odds(load_task(topic))
         for method in methods:
-            p, y = probabilities(odds, method), odds.test_labels
+            p = probabilities(odds, method)
+            y = odds.test_labels
             rows[method].append((odds.train_labels.sum(), mse(p, y), log_loss(p, y), p > 0.5, y))
     return {method: _gather(found) for method, found in rows.items()}
 

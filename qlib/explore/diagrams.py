@@ -36,7 +36,8 @@ def _confusion_matrix(task: Task, matrix: Axes, rates: Axes) -> str:
         (0, labels, "positives", "TPR", POSITIVE, ("true positives", "misses")),
         (1, ~labels, "negatives", "FPR", NEGATIVE, ("false alarms", "true negatives")),
     ]:
-        flagged, total = np.sum(scores[members] > 0), members.sum()
+        flagged = np.sum(scores[members] > 0)
+        total = members.sum()
         matrix.bar([0, 1], 0.94, 0.98, bottom=row - 0.47, fill=False, edgecolor=colour, linewidth=2)
         for column, count in enumerate([flagged, total - flagged]):
             label(matrix, column, row - 0.12, str(count), colour, size=20)
@@ -105,7 +106,8 @@ def _cdf(stacks: Axes, stairs: Axes) -> str:
 
 def _pp_plot(left: Axes, right: Axes) -> str:
     shares = {name: cdf(scores, COLUMNS) for name, scores in TEN_STORIES.items()}
-    across, up = SHARE._replace(name="mixture's share"), SHARE._replace(name="batch's share")
+    across = SHARE._replace(name="mixture's share")
+    up = SHARE._replace(name="batch's share")
     for ax, guess in [(left, 0.0), (right, 0.5)]:
         mixture = mix(guess, shares["positives"], shares["negatives"])
         frame(ax, f"A guess of {guess:.0%}", across, up, square=True)

@@ -64,8 +64,10 @@ def _draw_fooled(task: Task, ax: Axes, page: Axes, threshold: float, mistake: in
     (scores, labels), texts = readable_batch(task)
     wrong = (scores > threshold) != labels
     heights = np.concatenate([_stacked(scores[labels]), -_stacked(scores[~labels])])
-    across, up = max(abs(scores).max(), 1.5) + 0.2, abs(heights).max() + 3
-    x, y = Scale("classifier's score", -across, across), Scale("", -up, up, ticks=())
+    across = max(abs(scores).max(), 1.5) + 0.2
+    up = abs(heights).max() + 3
+    x = Scale("classifier's score", -across, across)
+    y = Scale("", -up, up, ticks=())
     frame(ax, "The solid dots are mistakes", x, y)
     leave_for_text(page)
     marks.rule(ax, y=0, dashes="-")
@@ -76,7 +78,8 @@ def _draw_fooled(task: Task, ax: Axes, page: Axes, threshold: float, mistake: in
         (labels, POSITIVE, "Miss", "misses"),
         (~labels, NEGATIVE, "False alarm", "false alarms"),
     ]:
-        right, fooled = side & ~wrong, np.flatnonzero(side & wrong)
+        right = side & ~wrong
+        fooled = np.flatnonzero(side & wrong)
         marks.dots(ax, scores[right], heights[right], colour, size=6, markerfacecolor="none")
         marks.dots(ax, scores[fooled], heights[fooled], colour, size=6, gid=kind)
         if mistake > len(fooled):
@@ -122,7 +125,8 @@ def _draw_scores(ax: Axes, scores: Scores, batch: Batch, threshold: float) -> No
 def _draw_drift(left: Axes, right: Axes, scores: Scores, batch: Batch, threshold: float = 0) -> str:
     _draw_scores(left, scores, batch, threshold)
     tpr, fpr = true_rates(scores, threshold)
-    truth, counted = batch.prevalence, flagged_share(batch.scores, threshold)
+    truth = batch.prevalence
+    counted = flagged_share(batch.scores, threshold)
     plots.against_truth(right, "The count")
     expected = counting.expected_flagged(PREVALENCES, tpr, fpr)
     plots.estimate_line(right, "CC", PREVALENCES, expected, (truth, counted), "left top")

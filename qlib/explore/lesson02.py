@@ -46,7 +46,8 @@ def _draw_rates(ax: Axes, tpr: float, fpr: float, batch: Batch) -> None:
 def _draw_correction(rates: Axes, lines: Axes, scores: Scores, batch: Batch) -> str:
     fit = adjusted_count(batch.scores, scores.positives, scores.negatives)
     tpr, fpr = _measured_rates(scores)
-    truth, counted = batch.prevalence, flagged_share(batch.scores)
+    truth = batch.prevalence
+    counted = flagged_share(batch.scores)
     _draw_rates(rates, tpr, fpr, batch)
 
     expected = expected_flagged(PREVALENCES, *true_rates(scores))

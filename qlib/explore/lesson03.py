@@ -27,12 +27,14 @@ def _draw_cdfs(ax: Axes, scores: Scores, batch: Array, share: float, name: str, 
     """Each classifier has its own scale, and MM goes only by order. So the axis just spans the scores."""
     across = Scale("score, from low to high", -0.02, 1.02, ticks={})
     frame(ax, "The CDFs", across, Scale.percent("share at or below"))
-    positives, negatives = scores.positives, scores.negatives
+    positives = scores.positives
+    negatives = scores.negatives
     lowest = min(np.quantile(negatives, 0.05), positives.min())
     highest = max(np.quantile(positives, 0.95, method="higher"), negatives.max())
     x = np.linspace(0, 1, 401)
     at = np.linspace(lowest, highest, len(x))
-    positive, negative = quantify.cdf(positives, at), quantify.cdf(negatives, at)
+    positive = quantify.cdf(positives, at)
+    negative = quantify.cdf(negatives, at)
 
     marks.line(ax, x, mix(share, positive, negative), colour, 7, alpha=0.55, gid="mixture")
     marks.line(ax, x, negative, NEGATIVE, gid="negatives")

@@ -121,7 +121,8 @@ def _height_in_row(share: ArrayLike) -> Array:
 
 def _draw_says_and_is(ax: Axes, row: int, says: Array, right: Array, now: int, colour: str) -> None:
     lengths = np.arange(len(says))
-    high, low = row + _height_in_row(says), row + _height_in_row(right)
+    high = row + _height_in_row(says)
+    low = row + _height_in_row(right)
     marks.band(ax, lengths, high, low, colour, 0.15)
     marks.rule(ax, y=row, dashes="-")
     for heights, shares, name, ink, marker in [
@@ -151,7 +152,8 @@ def before_and_after(task: TaskOrName = "earn") -> Panel:
     ]
     named = {place: str(words) for place, words in enumerate(lengths) if words in (1, 3, 10, 30, "all")}
     shares = {row + _height_in_row(share): f"{share:.0%}" for row in (0, 1) for share in (0.5, 0.9, 0.99)}
-    across, up = Scale("words read", -0.5, len(lengths) - 0.5, ticks=named), Scale("", -0.24, 2, ticks=())
+    across = Scale("words read", -0.5, len(lengths) - 0.5, ticks=named)
+    up = Scale("", -0.24, 2, ticks=())
 
     def draw(dots: Axes, lines: Axes, words: Words) -> str:
         now = lengths.index(words)

@@ -53,8 +53,10 @@ def prior_shift(task: TaskOrName = "subjectivity") -> Panel:
         for method, found in estimates.items():
             estimate_line(lines, method, PREVALENCES, found, (batch.prevalence, found[now]))
 
-        p, old = sigmoid(batch.scores), odds.train_labels.mean()
-        title, name = f"Calibrated where {old:.0%} were positive", "sigmoid"
+        p = sigmoid(batch.scores)
+        old = odds.train_labels.mean()
+        title = f"Calibrated where {old:.0%} were positive"
+        name = "sigmoid"
         if feed_back:
             p = shift_prior(p, old, estimates["EM"][now])
             title, name = "Corrected to EM's estimate", "EM"
@@ -109,7 +111,8 @@ def em_steps(task: TaskOrName = "subjectivity") -> Panel:
     def draw(pile: Axes, path: Axes, step: int, prevalence: float, task: TaskOrName, raw: bool) -> Reading:
         task = as_task(task)
         odds, (sigmoid, _) = log_odds(task), best_fit(task)
-        batch, old = odds.batch(prevalence), odds.train_labels.mean()
+        batch = odds.batch(prevalence)
+        old = odds.train_labels.mean()
         stated = posterior(batch.scores) if raw else sigmoid(batch.scores)
         with quietly():  # stopping early is the point
             guesses = expectation_maximization(stated, old, max_steps=step + 1).path

@@ -36,7 +36,8 @@ def _trained(task: Task, sample: int = 0) -> Scores:
 def with_interval(batch: Array, positives: Array, negatives: Array, level: float = 0.95) -> Array:
     """Adjusted Count, and the two ends of its plain bootstrap interval."""
     samples = batch, positives, negatives
-    shares, sizes = [flagged_share(one) for one in samples], [len(one) for one in samples]
+    shares = [flagged_share(one) for one in samples]
+    sizes = [len(one) for one in samples]
     draws = redraw_counts(shares, sizes, default_rng(0), times=1000)["AC"]
     with quietly():  # a doubt about one batch would be shown beside all the others
         estimate = quantify.adjusted_count(*samples).prevalence
@@ -45,7 +46,8 @@ def with_interval(batch: Array, positives: Array, negatives: Array, level: float
 
 def one_study(P: int, seed: list[int]) -> tuple[Array, Array, Array]:
     """A batch of 200, P labelled positives and 200 labelled negatives, all drawn from the population."""
-    scores, rng = _trained(load_task("subjectivity")), default_rng(seed)
+    scores = _trained(load_task("subjectivity"))
+    rng = default_rng(seed)
     in_batch = rng.binomial(200, TRUTH)
     negatives = rng.choice(scores.test_negatives, 400 - in_batch)
     positives = rng.choice(scores.test_positives, in_batch + P)
@@ -159,7 +161,8 @@ def error_bars(task: TaskOrName = "subjectivity") -> Panel:
     across = Scale("documents in the batch", 0.7 * sizes[0], 2.5 * sizes[-1], "{x:,.0f}", sizes[::2], True)
 
     def draw(left: Axes, right: Axes, size: int, P: int, task: TaskOrName, sample: int) -> str:
-        scores, shown = _trained(as_task(task), sample), sizes[: sizes.index(size) + 1]
+        scores = _trained(as_task(task), sample)
+        shown = sizes[: sizes.index(size) + 1]
         labelled = scores.positives[:P], scores.negatives
         found = [with_interval(scores.batch(TRUTH, n).scores, *labelled) for n in shown]
         estimate, low, high = np.transpose(found)

@@ -59,7 +59,8 @@ def overtraining() -> Panel:
 def temperature_by_hand() -> Panel:
     """Divide the logits by T, and watch one story's probabilities and the reliability of them all."""
     _, validation, _ = train()
-    logits, labels = validation.logits[-1], validation.labels
+    logits = validation.logits[-1]
+    labels = validation.labels
     is_right = logits.argmax(axis=1) == labels
     story = np.argmax(~is_right)  # its first mistake
 
@@ -70,7 +71,8 @@ def temperature_by_hand() -> Panel:
         marks.ranking(bars, title, scale, dict(zip(TOPICS, q[story], strict=True)), "{:.0%}")
         stated, happened = q.max(axis=1), is_right
         if show in TOPICS:
-            stated, happened = q[:, TOPICS.index(show)], labels == TOPICS.index(show)
+            stated = q[:, TOPICS.index(show)]
+            happened = labels == TOPICS.index(show)
         reliability_diagram(diagram, f"Reliability: {show}", stated, happened, "sigmoid")
         ece = expected_calibration_error(stated, happened)
         return (

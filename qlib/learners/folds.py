@@ -52,7 +52,8 @@ def in_folds(train: Callable[[Any, Array], Callable], X: Any, labels: Array, dea
     """`train(X, labels)` gives a way to score items. It is run without each fold in turn, and then on all."""
     parts = []
     for fold in np.unique(dealt):
-        kept, held = np.flatnonzero(dealt != fold), np.flatnonzero(dealt == fold)
+        kept = np.flatnonzero(dealt != fold)
+        held = np.flatnonzero(dealt == fold)
         parts.append(train(take_rows(X, kept), labels[kept])(take_rows(X, held)))
     in_fold_order = np.argsort(dealt, kind="stable")
     return Fitted(np.concatenate(parts)[np.argsort(in_fold_order)], train(X, labels))

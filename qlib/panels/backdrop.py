@@ -25,7 +25,8 @@ def _style(text: Text) -> tuple:
 
 
 def _of_axis(axis: Any) -> tuple:
-    major, minor = axis.get_major_locator()(), axis.get_minor_locator()()
+    major = axis.get_major_locator()()
+    minor = axis.get_minor_locator()()
     formatter = axis.get_major_formatter()
     places = list(major), list(minor)
     names = (

@@ -148,7 +148,8 @@ class Screen:
             canvas.draw()
             for mark in shown:
                 mark.set_visible(True)
-            self._fingerprint, self._backdrop = now, canvas.copy_from_bbox(self.figure.bbox)
+            self._fingerprint = now
+            self._backdrop = canvas.copy_from_bbox(self.figure.bbox)
         renderer = canvas.get_renderer()
         for mark in marks:
             mark.draw(renderer)

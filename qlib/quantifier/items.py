@@ -63,7 +63,8 @@ class Items(NamedTuple):
 
     def check_fit(self, batch: "Items") -> FitCheck:
         """Does some mixture of these classes look like the batch?"""
-        scores, classes = batch.scored().scores, self.without_copies().by_class()
+        scores = batch.scored().scores
+        classes = self.without_copies().by_class()
         return check_fit(scores, *classes) if scores.ndim == 1 else check_fit_of_classes(scores, classes)
 
 

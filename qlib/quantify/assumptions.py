@@ -53,7 +53,8 @@ def label_shift(batch: Array, scores: Array, labels: Array, clusters: Clusters, 
 
     That keeps every share at which the batch's mean score is within chance of the mixture's.
     """
-    positives, negatives = scores[labels], scores[~labels]
+    positives = scores[labels]
+    negatives = scores[~labels]
     P, N = len(positives), len(negatives)
     separation = positives.mean() - negatives.mean() if min(P, N) >= 2 else 0
     if separation < 1e-9:
@@ -99,7 +100,8 @@ def covariate_shift(
     reaches = []
     unknown = np.zeros(2)
     for band in np.unique(batch_bands):
-        read, unread = labelled_bands == band, batch_bands == band
+        read = labelled_bands == band
+        unread = batch_bands == band
         weight = unread.mean()
         curve_says = batch[unread].mean()
         if not read.any():

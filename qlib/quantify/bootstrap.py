@@ -15,8 +15,6 @@ from qlib.metrics import wilson_interval
 from qlib.quantify import _fast_sweep
 from qlib.quantify.estimate import Interval, Method, Range, clipped
 
-RESAMPLES = 200
-
 Seed = int | np.random.Generator | None
 
 
@@ -25,19 +23,21 @@ def resample(items: Array, rng: Generator) -> Array:
 
 
 def resampler(
-    method: Method, positives: Array, negatives: Array, seed: int
+    method: Method, positives: Array, negatives: Array, seed: int, resamples: int
 ) -> Callable[[Array, Generator], Array]:
     """A function from a batch to its draws: the method's answer, before clipping, on each resample.
 
     Every batch meets the same resamples of the labelled items. A draw of NaN means "could be anything".
     """
+    if resamples < 2:
+        raise ValueError("resamples must be at least 2; 200 is usual.")
     if method in _fast_sweep.SWEEPS:
-        return _fast_sweep.resampler(method, positives, negatives, default_rng(seed), RESAMPLES)
+        return _fast_sweep.resampler(method, positives, negatives, default_rng(seed), resamples)
 
     def redraw(batch: Array, batch_rng: Generator) -> Array:
         training_rng = default_rng(seed)
         draws = []
-        for _ in range(RESAMPLES):
+        for _ in range(resamples):
             training = resample(positives, training_rng), resample(negatives, training_rng)
             with quietly():
                 fit = method(resample(batch, batch_rng), *training)

@@ -32,12 +32,13 @@ def interval(
     negatives: ArrayLike,
     rng: Seed = 0,
     level: float = 0.95,
+    resamples: int = 200,
 ) -> Interval:
     """(low, high) for a method's estimate: from the bootstrap, or for PPI from a formula.
 
     It cannot see a bias that every resample shares: CC's interval sits snugly round a wrong number.
     """
-    _, low, high = interval_each(method, [batch], positives, negatives, rng, level)[0]
+    _, low, high = interval_each(method, [batch], positives, negatives, rng, level, resamples)[0]
     return float(low), float(high)
 
 
@@ -48,6 +49,7 @@ def interval_each(
     negatives: ArrayLike,
     rng: Seed = 0,
     level: float = 0.95,
+    resamples: int = 200,
 ) -> Array:
     """A row of (estimate, low, high) for each batch. It is what `interval` gives with the same seed."""
     method = find_method(method)
@@ -60,7 +62,7 @@ def interval_each(
     P, N = map(len, training)
     corrects = method not in [METHODS[name] for name in UNCORRECTED]
     training_seed, batch_seed = default_rng(rng).integers(2**63, size=2)
-    redraw = resampler(method, *training, training_seed)
+    redraw = resampler(method, *training, training_seed, resamples)
     rows = []
     for batch in [as_scores(batch, "batch") for batch in batches]:
         fit = method(batch, *training)
@@ -79,6 +81,7 @@ def difference(
     negatives: ArrayLike,
     rng: Seed = 0,
     level: float = 0.95,
+    resamples: int = 200,
 ) -> Range:
     """(after minus before, low, high). The change is more than chance if the interval leaves out 0.
 
@@ -94,7 +97,7 @@ def difference(
     training = as_scores(positives, "positives"), as_scores(negatives, "negatives")
     before, after = as_scores(before, "before"), as_scores(after, "after")
     rng = default_rng(rng)
-    redraw = resampler(method, *training, int(rng.integers(2**63)))
+    redraw = resampler(method, *training, int(rng.integers(2**63)), resamples)
     first, second = method(before, *training), method(after, *training)
     draws = redraw(after, rng) - redraw(before, rng)
     if first.fell_back or second.fell_back:

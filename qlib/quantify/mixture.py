@@ -139,7 +139,8 @@ def dys(batch: Array, positives: Array, negatives: Array, bins: int = 8) -> Esti
     def histogram(scores: Array) -> Array:
         return np.bincount(np.digitize(scores, inner_edges), minlength=bins) / len(scores)
 
-    positive, negative = histogram(positives), histogram(negatives)
+    positive = histogram(positives)
+    negative = histogram(negatives)
     if np.allclose(positive, negative):
         return raw_count(batch, "The histograms carry no information: both classes fill the bins alike.")
     mixtures = mix(SHARES, positive, negative)

@@ -84,7 +84,8 @@ def sample_interval(share: float, labels: float, level: float) -> Interval:
     Poisson limit, as Brown, Cai and DasGupta (2001) advise.
     """
     low, high = wilson_range(share, labels, level)
-    positives, negatives = share * labels, (1 - share) * labels
+    positives = share * labels
+    negatives = (1 - share) * labels
     if 0 < positives < 2.5:
         low = np.fmin(low, gammaincinv(positives, 1 - level) / labels)
     if 0 < negatives < 2.5:

@@ -109,7 +109,8 @@ class CourseFolder:
 
     def _bring(self, lesson: Path) -> None:
         copy = self.folder / lesson.name
-        current, hers = edition_of(lesson), edition_of(copy)
+        current = edition_of(lesson)
+        hers = edition_of(copy)
         if current is None:
             raise ValueError(f"{lesson} is not a Jupyter notebook. Install the kit again.")
         if not copy.exists():
@@ -139,7 +140,8 @@ class CourseFolder:
         self.news["A new edition is now beside yours:"].append(beside.name)
 
     def _is_untouched(self, copy: Path) -> bool:
-        hers, given = edition_of(copy), self.given.get(copy.name)
+        hers = edition_of(copy)
+        given = self.given.get(copy.name)
         if hers is None or given is None:
             return False
         if given.extras is None and hers.whole == given.whole:

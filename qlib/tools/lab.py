@@ -31,6 +31,8 @@ def _course_folder(chosen: Path | None) -> Path:
     here = Path.cwd().resolve()
     usual = here / DEFAULT_FOLDER
     if _is_course(here):
+        if _is_course(usual):
+            print(f"There is a second course inside this one. To open that, add --dir {DEFAULT_FOLDER}.")
         return here
     if usual.exists():
         return usual

@@ -107,7 +107,9 @@ def test_a_real_change_is_found_and_no_change_seldom_is():
 def test_the_shortcut_and_the_plain_bootstrap_agree_on_a_change():
     rng = default_rng(0)
     arrays = [verdicts(rng, *shape) for shape in [(3000, 0.29), (3000, 0.36), (50, 0.85), (50, 0.15)]]
-    assert q.difference("AC", *arrays) == approx(q.difference("NS", *arrays), abs=0.01)
+    assert q.difference("AC", *arrays, resamples=800) == approx(
+        q.difference("NS", *arrays, resamples=800), abs=0.01
+    )
 
 
 def test_two_raw_counts_share_no_error():

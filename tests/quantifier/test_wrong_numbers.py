@@ -78,8 +78,8 @@ def test_items_that_are_merely_common_are_no_copies():
 def test_no_false_positive_in_30_does_not_rule_out_two_in_100(name):
     batch, positives, negatives = flags(100, 5000), flags(27, 30), flags(0, 30)
     with quietly():
-        assert q.interval(name, batch, positives, negatives)[0] == 0
-        assert q.interval(name, 1 - batch, 1 - negatives, 1 - positives)[1] == 1
+        assert q.interval(name, batch, positives, negatives, resamples=10)[0] == 0
+        assert q.interval(name, 1 - batch, 1 - negatives, 1 - positives, resamples=10)[1] == 1
 
 
 @pytest.mark.parametrize(

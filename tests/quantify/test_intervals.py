@@ -29,9 +29,9 @@ def test_nothing_flagged_still_has_width():
 @pytest.mark.parametrize("name", q.METHODS)
 def test_an_interval_holds_its_estimate_and_repeats(name):
     method, scores = q.METHODS[name], sample(0)
-    low, high = q.interval(method, *scores, default_rng(0))
+    low, high = q.interval(method, *scores, default_rng(0), resamples=15)
     assert 0 < low < method(*scores).prevalence < high < 0.6
-    assert q.interval(method, *scores, default_rng(0)) == (low, high)
+    assert q.interval(method, *scores, default_rng(0), resamples=15) == (low, high)
 
 
 def test_more_labels_narrow_what_more_data_cannot():
@@ -45,7 +45,7 @@ def test_more_labels_narrow_what_more_data_cannot():
 @pytest.mark.parametrize("P", [1, 2, 5])
 def test_a_handful_of_positives_bounds_nothing(P):
     batch, *training = sample(0, P=P)
-    assert q.interval(q.narrow_sweep, batch, *training, default_rng(0)) == (0, 1)
+    assert q.interval(q.narrow_sweep, batch, *training, default_rng(0), resamples=20) == (0, 1)
     assert q.interval_each("NS", [batch], *training, default_rng(0))[0, 1:].tolist() == [0, 1]
 
 
@@ -57,7 +57,7 @@ def test_no_information_bounds_nothing():
         ]
 
 
-@pytest.mark.parametrize("option", [{"level": 95}, {"level": 0}])
+@pytest.mark.parametrize("option", [{"level": 95}, {"level": 0}, {"resamples": 1}])
 def test_bad_options(option):
     with pytest.raises(ValueError, match=next(iter(option))):
         q.interval(q.adjusted_count, *sample(0), default_rng(0), **option)
@@ -66,7 +66,7 @@ def test_bad_options(option):
 @pytest.mark.parametrize(("share", "P"), [(0.05, 60), (0.3, 20), (0.8, 200)])
 def test_narrow_sweeps_shortcut_agrees_with_the_general_bootstrap(share, P):
     batch, *training = sample(1, share, P=P)
-    slow = q.interval(partial(q.narrow_sweep), batch, *training, default_rng(0))
+    slow = q.interval(partial(q.narrow_sweep), batch, *training, default_rng(0), resamples=600)
     estimate, *fast = np.mean(
         [q.interval_each("NS", [batch], *training, default_rng(n))[0] for n in range(5)], 0
     )

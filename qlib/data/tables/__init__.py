@@ -206,7 +206,8 @@ class Sheet:
         if column is None:
             return False, []
         marks = self.cells(column)
-        is_drawn, has_label = np.array(marks, dtype=bool), np.array(labels, dtype=bool)
+        is_drawn = np.array(marks, dtype=bool)
+        has_label = np.array(labels, dtype=bool)
         notes = self.note_on("drawn by chance but not labelled", is_drawn & ~has_label)
         notes += self.note_on("labelled but not drawn by chance", has_label & ~is_drawn)
         if not are_whole(marks, periods(self.cells(group), period, group) if group and within else None):

@@ -30,7 +30,8 @@ def find_marks(columns: Names) -> tuple[Column, Column]:
 
 def marks_for(is_drawn: Any, groups: Cells | None) -> Cells:
     groups = groups or [""] * len(is_drawn)
-    drawn, sizes = Counter(compress(groups, is_drawn)), Counter(groups)
+    drawn = Counter(compress(groups, is_drawn))
+    sizes = Counter(groups)
     mark = {group: f"one of {drawn[group]} from {sizes[group]} rows" for group in sizes}
     return [mark[group] if chosen else "" for group, chosen in zip(groups, is_drawn, strict=True)]
 

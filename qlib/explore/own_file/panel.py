@@ -29,7 +29,8 @@ class FilePanel(Panel):
 
     def __init__(self, labelled: StrPath, unlabelled: StrPath) -> None:
         self.choices = FileChoices(labelled, unlabelled)
-        self.known, self.new = self.choices.known, self.choices.new
+        self.known = self.choices.known
+        self.new = self.choices.new
         self.table = widgets.HTML()
         self.size = widgets.IntText(100, **sized("Rows to label (a group)", "220px"))
         self._report_on = slow(keep=1)(report)  # the panel's own, so that closing it frees the files

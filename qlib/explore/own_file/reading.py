@@ -12,7 +12,8 @@ from qlib.data.tables.periods import periods
 from qlib.learners.verdicts import fold, meaning, numbers_in
 from qlib.quantifier.default import Sampling
 
-LABELLED, TO_COUNT = "Labelled file", "File to count"
+LABELLED = "Labelled file"
+TO_COUNT = "File to count"
 
 
 class Source(NamedTuple):
@@ -81,7 +82,8 @@ def _items(
         values = np.column_stack([read_measurements(sheet, name) for name in columns])
         is_lacking = np.isnan(values).any(axis=1)
     else:
-        values, is_lacking = np.array(sheet.cells(source.column), object), sheet.lacks_a_text(source.column)
+        values = np.array(sheet.cells(source.column), object)
+        is_lacking = sheet.lacks_a_text(source.column)
     if low_scores and kind != "texts":
         numbers = numbers_in(values)
         values = np.where(np.isnan(numbers), values, -numbers)
@@ -114,7 +116,8 @@ def _with_answered_labels(inputs: Inputs, question: Question) -> Inputs:
         return np.array([merged.get(meaning(cell), cell) for cell in cells], dtype=object)
 
     if kind == "verdicts" or (kind == "scores" and set(map(meaning, known.values)) <= {"", *merged}):
-        known, new = known._replace(values=merge(known.values)), new._replace(values=merge(new.values))
+        known = known._replace(values=merge(known.values))
+        new = new._replace(values=merge(new.values))
     return Inputs(kind, columns, known, merge(labels), new)
 
 

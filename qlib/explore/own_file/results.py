@@ -33,7 +33,8 @@ def _csv_cell(value: object) -> object:
 def as_csv(report: Report) -> bytes:
     """Every row has every doubt, so that none is lost when rows are sorted or copied."""
     table: list[tuple] = [("label", *Row._fields, "method", "compared_with", "how", "doubts")]
-    question, doubts = report.question, " ".join(report.doubts)
+    question = report.question
+    doubts = " ".join(report.doubts)
     for row in report.rows:
         since = report.changes[row.group].since if row.group in report.changes else ""
         table.append(

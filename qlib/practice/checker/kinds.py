@@ -1,5 +1,6 @@
 """Explain an answer that is not even the right kind of thing."""
 
+import inspect
 from collections.abc import Iterator
 
 from qlib.practice.checker.running import Trial
@@ -13,6 +14,8 @@ def wrong_kind(miss: Trial) -> Iterator[str]:
         yield "For some inputs your function gives nothing back. Does every branch of an `if` return?"
     if any(map(callable, parts)):
         yield "You return a function, not its result. Add the brackets that call it, as in scores.mean()."
+    if inspect.isgenerator(got):
+        yield "You return a generator. Put square brackets round it, to make a list."
     wanted = as_numbers(miss.wanted)
     if wanted is None:
         return

@@ -19,7 +19,7 @@ WRONG_LOG = "That is a logarithm to another base: np.log is the natural one, and
 # What to say, and what the mistake does to a right answer.
 SLIPS: list[tuple[str, Callable]] = [
     (PERCENTAGE, lambda right: right * 100),
-    (PERCENTAGE, lambda right: np.round(right * 100, 1)),
+    ("Your answer is 100 times too small. Is there a / 100 too many?", lambda right: right / 100),
     ("The sign is reversed. Is a subtraction the wrong way round?", np.negative),
     ("You return 1 minus the answer. Is a sign or a comparison reversed?", lambda right: 1 - right),
     ("You return 1 divided by the answer. Is a fraction upside down?", np.reciprocal),
@@ -31,9 +31,11 @@ SLIPS: list[tuple[str, Callable]] = [
     (WRONG_LOG, lambda right: right * np.log(2)),
     (WRONG_LOG, lambda right: right / np.log(2)),
     (WRONG_LOG, lambda right: right / np.log(10)),
+    (WRONG_LOG, lambda right: right * np.log10(2)),
     ("A square root is missing.", np.square),
     ("Your answer has lost its decimals, as happens with // or int.", np.floor),
     *[(ROUNDED, partial(np.round, decimals=decimals)) for decimals in range(4)],
+    *[(PERCENTAGE, lambda right, places=places: np.round(100 * right, places)) for places in range(3)],
     ("You clip the answer to 0 to 1, but only a share has those limits.", lambda right: np.clip(right, 0, 1)),
 ]
 

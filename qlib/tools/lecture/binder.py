@@ -31,7 +31,8 @@ def _load_jupyter_server_extension(server: Any) -> None:
 
     from qlib.tools.lecture.pages import LectureHandler, PrivatePictures
 
-    root, voila = Path(server.root_dir).resolve(), VoilaConfiguration(parent=server)
+    root = Path(server.root_dir).resolve()
+    voila = VoilaConfiguration(parent=server)
     lectures = {"find": partial(find_lecture, root), "config": server.config}
     pictures = {"path": str(root), "allowlist": voila.file_allowlist, "denylist": voila.file_denylist}
     # Extensions load in alphabetical order, so these are found before Voila's own.

@@ -86,7 +86,8 @@ def _notebook_of(table: Json, folder: Path) -> Path:
 
 def _runs_today(path: Path, names: Names, skipped: Names) -> Iterator[tuple]:
     """Where these screens are now, by their present names. Neighbours in one notebook make a run."""
-    present, former = screens_of(read_notebook(path)), FORMER_SCREENS.get(path.stem, {})
+    present = screens_of(read_notebook(path))
+    former = FORMER_SCREENS.get(path.stem, {})
     moves = []
     for name in names:
         if name in present or name not in former:
