@@ -10,7 +10,7 @@ from marionette_driver.errors import NoSuchElementException, StaleElementExcepti
 from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.rehearsal
 CELLS = [
     "from qlib import explore\nfrom qlib.exercises import predict",
     ("slide", 'predict("drift")'),

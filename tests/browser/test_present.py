@@ -206,8 +206,17 @@ def test_a_lesson_opens_by_number_and_leads_to_the_next(page, course):
     page.goto("about:blank")
 
 
-@pytest.mark.parametrize("lesson", [*filter(is_numbered, all_lessons())], ids=lambda lesson: lesson.stem)
-@pytest.mark.slow
+FIRST_LESSON, *LATER_LESSONS = filter(is_numbered, all_lessons())
+
+
+@pytest.mark.parametrize(
+    "lesson",
+    [
+        pytest.param(FIRST_LESSON, marks=pytest.mark.slow),
+        *(pytest.param(lesson, marks=pytest.mark.rehearsal) for lesson in LATER_LESSONS),
+    ],
+    ids=lambda lesson: lesson.stem,
+)
 def test_every_screen_of_a_lesson_fits_with_its_answers_unfolded(page, course, lesson):
     starts = sum("slide" in cell.metadata.get("tags", []) for cell in nbformat.read(lesson, 4).cells)
     open_slides(page, f"{course}&part={all_lessons().index(lesson)}")

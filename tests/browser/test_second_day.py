@@ -159,7 +159,7 @@ def second_day(learner, url, opening, left_off):
     expect(learner.go_to('predict("undo")').get_by_role("radio").nth(1)).to_be_checked()
 
 
-@pytest.mark.slow
+@pytest.mark.rehearsal
 def test_she_comes_back(page, tmp_path):
     learner = Learner(page)
     with jupyter_lab(tmp_path, **AS_A_LEARNER) as url_of:

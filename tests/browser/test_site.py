@@ -190,7 +190,7 @@ def serious_faults(page):
     ]
 
 
-@pytest.mark.slow
+@pytest.mark.rehearsal
 @pytest.mark.parametrize("device", [PHONE | DARK, LAPTOP], ids=["dark phone", "light laptop"])
 def test_axe_finds_nothing_serious_on_any_page(visit, course, site, device):
     page, faults = visit(device, "about:blank"), []
@@ -249,7 +249,7 @@ def test_an_exercise_leads_to_its_notebook(visit, course):
     assert started.value.suggested_filename == "02-adjusted-count.ipynb"
 
 
-@pytest.mark.slow
+@pytest.mark.rehearsal
 def test_the_front_page_has_a_question_and_a_live_panel_on_a_phones_first_screen(visit, tmp_path):
     page = visit(PHONE, (export_first_lesson(tmp_path) / "index.html").as_uri())
     expect(page.locator("h1")).to_contain_text("?")

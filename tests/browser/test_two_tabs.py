@@ -8,8 +8,6 @@ from harness import drag, eventually, jupyter_lab, lab_command, picture, slider,
 from playwright.sync_api import expect
 from test_second_day import AS_A_LEARNER, Learner, sentence_of
 
-pytestmark = pytest.mark.slow
-
 SETUP = """from qlib import explore
 from qlib.exercises import check, exercise
 
@@ -106,6 +104,7 @@ def a_panel_that_the_other_tab_runs_again_becomes_a_still(first, second):
     expect(slider(panel, "Test prevalence")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_one_lesson_in_two_tabs(lesson):
     """One journey, since each tab takes seconds to open."""
     path, url, first = lesson
@@ -116,6 +115,7 @@ def test_one_lesson_in_two_tabs(lesson):
     an_answer_from_each_tab_can_be_had_back(path, first, second)
 
 
+@pytest.mark.rehearsal
 def test_a_reload_from_disk_gives_stills_for_widgets_that_have_gone(lesson):
     *_, learner = lesson
     reload_from_disk(learner)  # the file names the panel that is still alive
@@ -135,6 +135,7 @@ def test_a_reload_from_disk_gives_stills_for_widgets_that_have_gone(lesson):
 @pytest.mark.parametrize(
     ("her_own_try", "shown"), [("", "Stopped"), ("\ndouble(1)", "KeyboardInterrupt")], ids=["check", "call"]
 )
+@pytest.mark.rehearsal
 def test_an_endless_loop_is_stopped_and_wake_does_not_enter_it_again(lesson, her_own_try, shown):
     path, _, learner = lesson
     page, entered = learner.page, path.with_name("entered")
