@@ -14,7 +14,7 @@ from qlib.experiments.busy import slow
 from qlib.learners import LEARNERS, TABLE_LEARNERS
 
 Seed = int | tuple[int, ...]
-ByClass = tuple[Array, Array]  # the positives' values, then the negatives'
+ByClass = Pair  # the positives' values, then the negatives'
 ByMethod = dict[str, Array]
 
 

@@ -32,17 +32,21 @@ class FrameStore:
         start = time.perf_counter()
         about, pictures = [], []
         for place in places:
-            frame = self._frames[place] = self.get(owner, place) or draw(place)
+            frame = self.get(owner, place) or draw(place)
+            self._put(place, frame)
             about.append({"place": place, "html": frame.html, "era": owner.era})
             pictures.append(frame.png)
-        while sum(len(kept.png) for kept in self._frames.values()) > MOST_BYTES:
-            oldest = next(iter(self._frames))
-            del self._frames[oldest]
         ms = 1000 * (time.perf_counter() - start)
         owner.send({"kind": "frames", "number": request["number"], "frames": about, "ms": ms}, pictures)
 
     def get(self, owner: Picture, place: Place) -> Frame | None:
         return self._frames.get(place) if owner is self._owner else None
+
+    def _put(self, place: Place, frame: Frame) -> None:
+        self._frames[place] = frame
+        while sum(len(kept.png) for kept in self._frames.values()) > MOST_BYTES:
+            oldest = next(iter(self._frames))
+            del self._frames[oldest]
 
     def release(self, owner: Picture) -> None:
         """Drop this panel's frames, if they are the ones that are kept."""

@@ -54,7 +54,7 @@ class Group:
             if shared.uses_own_labels:
                 spanned = default.by_shared_labels(batch, shared, level, self.is_mixed)
             else:
-                spanned = named.count(batch, shared, level)
+                spanned = named.count(batch, shared, estimates, level)
         else:
             spanned = default.by_own_labels(self.labelled, batch, self.sampling, shared, level)
             estimates = np.mean([_shares(answers) for answers in spanned], axis=0)

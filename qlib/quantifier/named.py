@@ -5,17 +5,18 @@ from typing import Any
 import numpy as np
 
 from qlib import quantify
+from qlib._checks.arrays import Array
 from qlib.quantifier import own
 from qlib.quantifier.items import Items
 from qlib.quantifier.shared import SharedLabels
 from qlib.quantify.methods import UNCORRECTED
 
 
-def count(batch: Items, shared: SharedLabels, level: float) -> list[own.Answers]:
+def count(batch: Items, shared: SharedLabels, estimates: Array, level: float) -> list[own.Answers]:
     """What the interval spans. PCC's curve may not fit, so it spans the count by score too."""
     labelled = shared.labelled.without_copies()
     if shared.unlearnt:  # the method's bootstrap would take the scores' noise for information
-        ranges: Any = [(share, 0, 1) for share in shared.estimates(batch)]
+        ranges: Any = [(share, 0, 1) for share in estimates]
     elif len(shared.names) > 1:
         ranges = shared.many_classes.ranges(batch.scores, level)
     else:

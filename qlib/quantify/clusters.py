@@ -8,9 +8,9 @@ add as squares. The parts of one cluster may all lean the same way, so they are 
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from qlib._checks.arrays import Array
+from qlib._checks.arrays import Array, Pair
 
-Clusters = tuple[Array, Array]  # of the labelled items, and of the batch
+Clusters = Pair  # of the labelled items, and of the batch
 
 
 def _count(clusters: Array) -> int:

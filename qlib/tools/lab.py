@@ -40,7 +40,7 @@ def _course_folder(chosen: Path | None) -> Path:
 
 
 def _prepare_course(folder: Path) -> None:
-    if folder.is_file():
+    if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file. Choose a folder with --dir.")
     folder.mkdir(parents=True, exist_ok=True)
     course = CourseFolder(folder)

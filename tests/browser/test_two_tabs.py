@@ -152,3 +152,4 @@ def test_an_endless_loop_is_stopped_and_wake_does_not_enter_it_again(lesson, her
     learner.wake()
     expect(learner.go_to('check("half"')).to_contain_text("Not attempted")
     assert shown in json.dumps(learner.outputs()) and not entered.exists()
+    assert len(learner.errors()) == (1 if her_own_try else 0)  # only that of her own stopped call

@@ -188,6 +188,13 @@ def test_a_question_whose_setting_the_panel_lacks_needs_the_notebook():
     assert "Trying this needs" in Path("site/mine.html").read_text("utf-8")
 
 
+def test_a_cell_that_fails_stops_the_build_and_leaves_nothing(capsys):
+    lesson = write_notebook(Path("mine.ipynb"), "raise ValueError('not today')")
+    assert main(["export", str(lesson), "site", "--live"]) == 1
+    assert "mine.ipynb fails with ValueError: not today" in capsys.readouterr().err
+    assert files_here() == ["mine.ipynb"]
+
+
 def test_a_small_task_gets_the_stops_that_it_can_reach():
     task = own_task(np.arange(200), np.arange(200) > 120)
     panel = explore.drift(task).offer("prevalence", N=(20, 1000))
